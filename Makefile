@@ -1,5 +1,5 @@
 PYTHON ?= python3
 
-.PHONY: demo test
-demo test:
+.PHONY: demo programs protos test
+demo programs protos test:
 	$(PYTHON) tasks.py $@

@@ -31,6 +31,15 @@ class Preset(StrEnum):
     PAPER = "paper"
 
 
+class Service(StrEnum):
+    ENHANCER = "enhancer"
+    DETECTOR = "detector"
+    EMBEDDER = "embedder"
+    TRACKER = "tracker"
+    RESULTS = "results"
+    INGEST = "ingest"
+
+
 class Enhancement(StrEnum):
     NONE = "none"
     MSRCR = "msrcr"

@@ -1,32 +1,12 @@
 """What counting one input gives. Times are seconds from that input's start."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
+from fishway.core.gaps import Gap
 from fishway.core.geometry import Scene
-from fishway.core.passages import Direction, Track
-
-
-@dataclass(frozen=True, slots=True)
-class PassageRecord:
-    passage_id: str
-    offset_s: float
-    time: datetime | None
-    direction: Direction
-    species: str
-    confidence: float
-    length_px: float
-    track_id: int
-
-
-@dataclass(frozen=True, slots=True)
-class Gap:
-    """Time that was recorded, or should have been, in which fish could not be seen."""
-
-    start_s: float
-    end_s: float
-    reason: str
+from fishway.core.passages import Track
+from fishway.core.records import PassageRecord
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +16,29 @@ class Failure:
 
 
 @dataclass(slots=True, eq=False)
-class SourceCount:
-    """One video or MOT sequence. One that failed part of the way keeps what was counted before."""
+class Count:
+    """One input's. One that failed part of the way keeps what was counted before."""
 
-    path: Path
+    source: str
     camera: str
-    scene: Scene
-    observed_s: float = 0.0
+    from_s: float = 0.0  # any time before this repeats another input
+    until_s: float = 0.0
     gaps: list[Gap] = field(default_factory=list)
     passages: list[PassageRecord] = field(default_factory=list)
-    tracks: list[Track] = field(default_factory=list)  # kept only when asked for
     failure: str | None = None
+
+    @property
+    def observed_s(self) -> float:
+        return max(self.until_s - self.from_s - sum(gap.end_s - gap.start_s for gap in self.gaps), 0)
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class SourceCount(Count):
+    """A video's or a MOT sequence's."""
+
+    scene: Scene
+    tracks: list[Track] = field(default_factory=list)  # kept only when asked for
+
+    @property
+    def path(self) -> Path:
+        return Path(self.source)

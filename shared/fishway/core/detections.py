@@ -39,7 +39,7 @@ class Detections:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def select(self, rows: Ints | Flags) -> Self:
+    def select(self, rows: Ints | Flags | slice) -> Self:
         return type(self)(
             self.boxes[rows],
             self.scores[rows],

@@ -11,3 +11,15 @@ class UsageError(FishwayError):
 
 class InputError(FishwayError):
     """One input cannot be read: the others are still counted, and the exit status is 1."""
+
+
+class ServiceError(FishwayError):
+    """A service or a store refuses the work, and asking again would not help."""
+
+
+class Unavailable(ServiceError):
+    """A service or a store cannot be used just now. The same request may safely be made again."""
+
+
+class Fenced(Unavailable):
+    """Another writer has taken the timeline over, or its state is lost. It must be claimed afresh."""

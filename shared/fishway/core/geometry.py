@@ -34,6 +34,10 @@ class Scene:
         """(4,): the view as a box."""
         return np.asarray(np.multiply(self.view, (self.width, self.height) * 2), float)
 
+    def as_shares(self, box_px: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+        left, top, right, bottom = box_px
+        return left / self.width, top / self.height, right / self.width, bottom / self.height
+
     @property
     def upstream_normal(self) -> Floats:
         """(2,): the unit vector square to the line that points to its upstream side."""

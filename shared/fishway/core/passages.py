@@ -14,6 +14,14 @@ class Direction(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class View:
+    """A moment at which a fish is well seen."""
+
+    time_s: float
+    box: tuple[float, float, float, float]  # as shares of the picture
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
     """One fish that was first on one side of the line and last on the other. Times are the timeline's."""
 
@@ -25,6 +33,7 @@ class Passage:
     length_px: float
     first_seen_s: float  # with first_box, what the passage's id is made from
     first_box: tuple[float, float, float, float]
+    views: tuple[View, ...] = ()  # the best first
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,120 +1,151 @@
-"""The settings of a count: from flags, then FISHWAY_* variables, then a YAML file."""
+"""The settings: from flags, then FISHWAY_* variables, then a YAML file."""
 
-import re
+import difflib
+from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Self
-from zoneinfo import ZoneInfo, available_timezones
+from typing import Annotated, Any, Self, get_args
 
-import yaml
-from pydantic import BeforeValidator, Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic_core import ErrorDetails
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
-from fishway.core.choices import Device, Enhancement, Preset, Upstream
+from fishway.core.addresses import Address
+from fishway.core.choices import Device, Enhancement, Preset, Service, Upstream
 from fishway.core.errors import UsageError
+from fishway.core.geometry import Scene
+from fishway.core.records import Camera
+from fishway.core.setting_types import (
+    FilePath,
+    FourShares,
+    HostAndPort,
+    Line,
+    Masks,
+    Region,
+    Replicas,
+    Section,
+    Word,
+    Zone,
+)
+from fishway.core.settings_file import read_settings_file
+from fishway.core.sites import CameraSettings, Name, SiteSettings
 
-LARGEST_FILE_BYTES = 1_000_000
-SMALLEST_REGION = 0.05
 MOST_WORKERS = 61  # Windows allows no more processes in one pool
+PAPER_MIN_SCORE = 0.8
+GEOMETRY = ("upstream", "line", "region", "masks")
+SECRET_KEYS = ("url", "password", "password_env", "redis_url", "database_url")
 
 
-def _shares(value: Any) -> Any:
-    """Numbers from 0 to 1, from a list or from text such as `0.5,0,0.5,1`."""
-    parts = re.split(r"[,;\s]+", value.strip(" []()")) if isinstance(value, str) else value
-    try:
-        shares = [float(part) for part in parts]
-    except (TypeError, ValueError):
-        raise ValueError("give numbers separated by commas, such as 0.5,0,0.5,1") from None
-    if not all(0 <= share <= 1 for share in shares):
-        raise ValueError("give shares of the picture from 0 to 1, not pixels, such as 0.5,0,0.5,1")
-    return shares
+class ServiceAddresses(Section):
+    enhancer: Replicas | None = None
+    detector: Replicas | None = None
+    embedder: Replicas | None = None
+    tracker: Replicas | None = None
+    results: Replicas | None = None
+    ingest: Replicas | None = None
+
+    def of(self, service: Service) -> tuple[Address, ...]:
+        return getattr(self, service) or ()
 
 
-def _two_points(value: Any) -> Any:
-    if len(shares := _shares(value)) != 4:
-        raise ValueError("give four numbers, X1,Y1,X2,Y2, with a point as the decimal mark")
-    return shares
+class SpoolSettings(Section):
+    limit_gb: float = Field(default=5.0, ge=0.001, allow_inf_nan=False)  # for each camera
+    keep_minutes: float = Field(default=15.0, ge=0)
 
 
-def _rectangle(value: Any) -> Any:
-    x1, y1, x2, y2 = _two_points(value)
-    if min(abs(x2 - x1), abs(y2 - y1)) < SMALLEST_REGION:
-        raise ValueError(f"give opposite corners at least {SMALLEST_REGION} of the picture apart each way")
-    return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
-
-
-def _polygon(value: Any) -> Any:
-    shares = _shares(value)
-    if len(shares) < 4 or len(shares) % 2:
-        raise ValueError("give a rectangle's opposite corners, X1,Y1,X2,Y2, or three or more corners as X,Y pairs")
-    points = list(zip(shares[::2], shares[1::2], strict=True))
-    if len(points) == 2:
-        (x1, y1), (x2, y2) = points
-        return [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]
-    return points
-
-
-def _zone(value: Any) -> Any:
-    names = {name.lower(): name for name in available_timezones()}
-    if (name := names.get(str(value).strip().lower().replace(" ", "_"))) is None:
-        raise ValueError("give a zone's name, such as Europe/Oslo, America/Vancouver, Asia/Shanghai or UTC")
-    return name
-
-
-Word = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-FourShares = tuple[float, float, float, float]
-Polygon = tuple[tuple[float, float], ...]
+class ClipSettings(Section):
+    save: bool = True
+    keep_days: float = Field(default=90.0, ge=0)
+    delete_unreviewed: bool = False
 
 
 class Settings(BaseSettings):
-    """docs/counting.md explains each setting."""
+    """docs/counting.md, docs/live.md and docs/services.md explain each setting."""
 
     model_config = SettingsConfigDict(
-        env_prefix="FISHWAY_", env_ignore_empty=True, extra="forbid", frozen=True, coerce_numbers_to_str=True
+        env_prefix="FISHWAY_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
     )
 
     upstream: Annotated[Upstream, Word] = Upstream.RIGHT
-    line: Annotated[Annotated[FourShares, BeforeValidator(_two_points)] | None, NoDecode] = None
-    region: Annotated[FourShares, BeforeValidator(_rectangle), NoDecode] = (0.0, 0.0, 1.0, 1.0)
-    masks: tuple[Annotated[Polygon, BeforeValidator(_polygon)], ...] = ()
+    line: Line = None
+    region: Region = (0.0, 0.0, 1.0, 1.0)
+    masks: Masks = ()
+    site: Name = "default"
     camera: str | None = None
-    timezone: Annotated[ZoneInfo, BeforeValidator(_zone)] | None = None
+    timezone: Zone | None = None
     clock_offset: float = Field(0.0, gt=-3e9, lt=3e9)
     name_pattern: str | None = None
-    start_times: Path | None = None
-    detector: Path | None = None
+    start_times: FilePath | None = None
+    detector: FilePath | None = None
     preset: Annotated[Preset, Word] = Preset.DEFAULT
     enhance: Annotated[Enhancement | None, Word] = None
     min_score: float | None = Field(None, ge=0, le=1)
     device: Annotated[Device, Word] = Device.AUTO
     workers: int | None = Field(None, ge=1, le=MOST_WORKERS)
-    data: Path = Path("fishway-data")
-
-    @field_validator("start_times", "detector", "data")
-    @classmethod
-    def _expand_home(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser()
+    data: FilePath = Path("fishway-data")
+    clips: ClipSettings = ClipSettings()
+    sites: dict[Name, SiteSettings] = Field(default_factory=dict)
+    spool: SpoolSettings = SpoolSettings()
+    replica: int = Field(0, ge=0)
+    services: ServiceAddresses = ServiceAddresses()
+    redis_url: SecretStr | None = None
+    database_url: SecretStr | None = None
+    listen: HostAndPort | None = None
+    metrics: HostAndPort | None = None
+    probe: HostAndPort | None = None
+    certs: FilePath | None = None
 
     @classmethod
     def load(cls, flags: dict[str, Any], config: Path | None = None) -> Self:
         given = {name: value for name, value in flags.items() if value is not None}
-        from_file = _read_yaml(config) if config else {}
+        from_file = read_settings_file(config) if config else {}
         try:
             from_environment = EnvSettingsSource(cls)()
         except ValueError:
-            raise UsageError('FISHWAY_MASKS is not a JSON list. Write it as ["0,0,0.3,0.1", "0,0.9,1,1"].') from None
+            raise UsageError(
+                'A FISHWAY_* variable that holds a list or a group is not JSON. Write FISHWAY_MASKS as ["0,0,1,0.1"], '
+                "and set one key of a group as in FISHWAY_SERVICES__DETECTOR."
+            ) from None
         try:
-            return cls(**(from_file | from_environment | given))
+            settings = cls(**reduce(_merged, [from_file, from_environment, given]))
         except ValidationError as error:
-            fault = error.errors()[0]
-            key = str(fault["loc"][0])
-            if key in given:
-                place = "--mask" if key == "masks" else f"--{key.replace('_', '-')}"
-            else:
-                place = f"FISHWAY_{key.upper()}" if key in from_environment else f"{config}: {key}"
-            if fault["type"] == "extra_forbidden":
-                raise UsageError(f"{place} is not a setting. The settings are {', '.join(cls.model_fields)}.") from None
-            remedy = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            raise UsageError(f"{place} cannot be {str(fault['input'])[:80]}: {remedy}.") from None
+            # A misspelt key also makes the right one missing.
+            fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+            raise UsageError(_explain(fault, given, from_environment, config)) from None
+        for camera, own in settings.cameras():
+            if own.upstream is None and "upstream" not in settings.model_fields_set:
+                raise UsageError(f"{config}: {camera_key(camera)}.upstream is missing. Give left, right, up or down.")
+        return settings._as_named_camera(from_environment | given)
+
+    def cameras(self) -> Iterator[tuple[Camera, CameraSettings]]:
+        for site, own in self.sites.items():
+            yield from ((Camera(site, name), camera) for name, camera in own.cameras.items())
+
+    def for_camera(self, camera: Camera) -> Self:
+        site = self.sites[camera.site]
+        own = {key: getattr(site.cameras[camera.name], key) for key in GEOMETRY} | {"timezone": site.timezone}
+        stated = {key: value for key, value in own.items() if value is not None}
+        return self.model_copy(update=stated | {"site": camera.site, "camera": camera.name})
+
+    def _as_named_camera(self, stronger: dict[str, Any]) -> Self:
+        """Recordings of a camera that the file describes are counted as its live footage is."""
+        any_site = "site" not in self.model_fields_set
+        named = [
+            each for each, _ in self.cameras() if each.name == self.camera and (any_site or each.site == self.site)
+        ]
+        if len(named) > 1:
+            raise UsageError(f"Several sites have a camera named {self.camera}. Choose one with --site.")
+        return (
+            self.for_camera(*named).model_copy(update={key: getattr(self, key) for key in stronger}) if named else self
+        )
+
+    def scene(self, width: int, height: int, class_names: tuple[str, ...] = ()) -> Scene:
+        return Scene(width, height, self.upstream, self.counting_line, self.region, class_names)
 
     @property
     def counting_line(self) -> FourShares:
@@ -124,24 +155,52 @@ class Settings(BaseSettings):
         width, height = right - left, bottom - top
         return self.line or (left + x1 * width, top + y1 * height, left + x2 * width, top + y2 * height)
 
+    @property
+    def least_score(self) -> float:
+        if self.min_score is not None:
+            return self.min_score
+        return PAPER_MIN_SCORE if self.preset == Preset.PAPER else 0.0
 
-def _read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > LARGEST_FILE_BYTES:
-            raise UsageError(f"{path} is over 1 MB, which no settings file is. Give the YAML file to --config.")
-        # Every value stays text for its setting to read, so a camera named 01 or `no` keeps its name.
-        content = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
-    except OSError as error:
-        raise UsageError(f"The settings file {path} cannot be read: {error.strerror}. Check the path.") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid YAML. Correct it and save it as UTF-8. {error}") from None
-    if not isinstance(content, dict):
-        raise UsageError(f"{path} holds no settings. Write one a line, with a space after the colon: `upstream: left`.")
-    settings = {key.lower().replace("-", "_"): value for key, value in content.items()}
-    if settings.get("upstream") == "":  # the default would reverse half of all sites' counts
-        raise UsageError(f"{path}: upstream has no value. Give left, right, up or down.")
-    settings = {key: value for key, value in settings.items() if value not in ("", "null")}
-    for key in ("start_times", "detector", "data"):
-        if isinstance(settings.get(key), str):
-            settings[key] = path.parent / Path(settings[key]).expanduser()
-    return settings
+    @property
+    def enhancement(self) -> Enhancement:
+        return self.enhance or (Enhancement.MSRCR if self.preset == Preset.PAPER else Enhancement.NONE)
+
+
+def camera_key(camera: Camera) -> str:
+    return f"sites.{camera.site}.cameras.{camera.name}"
+
+
+def _merged(weaker: Any, stronger: Any) -> Any:
+    if not (isinstance(weaker, dict) and isinstance(stronger, dict)):
+        return stronger
+    return weaker | {key: _merged(weaker.get(key), value) for key, value in stronger.items()}
+
+
+def _explain(fault: ErrorDetails, given: dict[str, Any], from_environment: dict[str, Any], config: Path | None) -> str:
+    keys = [key for key in fault["loc"] if isinstance(key, str) and key != "[key]"]
+    if keys[0] in given:
+        place = "--mask" if keys[0] == "masks" else f"--{keys[0].replace('_', '-')}"
+    elif reduce(lambda group, key: group.get(key, {}) if isinstance(group, dict) else group, keys, from_environment):
+        place = "FISHWAY_" + "__".join(keys).upper()
+    else:
+        place = f"{config}: {'.'.join(keys)}"
+    if fault["type"] == "extra_forbidden":
+        known = _keys_at(keys[:-1])
+        guess = "".join(f" Is it {key}?" for key in difflib.get_close_matches(keys[-1], known, 1))
+        return f"{place} is not a setting.{guess} The settings there are {', '.join(known)}."
+    if fault["type"] in ("missing", "too_short"):
+        return f"{place} is missing. Add it."
+    if fault["type"] in ("dict_type", "model_type"):
+        return f"{place} must be a group. Put each of its keys or names on an indented line under it, with no dash."
+    remedy = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if keys[-1] in SECRET_KEYS or isinstance(fault["input"], dict) or "@" in str(fault["input"]):
+        return f"{place} is not right: {remedy}."
+    return f"{place} cannot be {str(fault['input'])[:80]}: {remedy}."
+
+
+def _keys_at(keys: list[str]) -> list[str]:
+    kind: Any = Settings
+    for key in keys:
+        is_section = isinstance(kind, type) and issubclass(kind, BaseModel)
+        kind = kind.model_fields[key].annotation if is_section else get_args(kind)[1]
+    return list(kind.model_fields)

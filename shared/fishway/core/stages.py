@@ -2,12 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from fishway.core.arrays import Floats, Pixels
-from fishway.core.detections import Detections, Frame, Observation
-from fishway.core.geometry import Scene
-from fishway.core.passages import Settled
+from fishway.core.choices import Device
+from fishway.core.detections import Detections, Frame
+from fishway.core.tracking import Batch, Opening, Tracked
+
+Request = TypeVar("Request")
+
+LONGEST_SIDE_PX = 8192  # of any picture
+
+
+def at_hand(requests: Iterable[Request]) -> Iterable[Sequence[Request]]:
+    """A list is one batch. A stream is never read ahead, since its next request may wait for this one's reply."""
+    return [requests] if isinstance(requests, Sequence) else ([request] for request in requests)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +27,23 @@ class DetectorInput:
     height: int
     uses_background: bool
     class_names: tuple[str, ...]  # empty for a class-agnostic detector
+    model: str  # a digest of its file
+    device: Device  # the one really in use
+
+
+@dataclass(frozen=True, slots=True)
+class ServiceStatus:
+    name: str
+    device: Device | None = None  # the one really in use
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """What one process runs."""
+
+    version: str
+    services: tuple[ServiceStatus, ...]
 
 
 class Enhancer(Protocol):
@@ -39,5 +65,5 @@ class Embedder(Protocol):
 
 
 class Tracker(Protocol):
-    def track(self, scene: Scene, observations: Iterable[Observation]) -> Iterator[Settled]:
-        """One reply an observation of one timeline, then a last one that settles every open track."""
+    def track(self, opening: Opening, batches: Iterable[Batch]) -> Iterator[Tracked]:
+        """A first reply that says where the timeline stands, then one a batch. Raises Unavailable if cut off."""

@@ -3,8 +3,10 @@
 import ctypes
 import io
 import sys
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import redirect_stdout
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +15,12 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from fishway.core.choices import Device
+from fishway.core.digests import file_digest
 from fishway.core.errors import UsageError
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 ELEMENT_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
+CUDA_BATCH = 8
 FATAL_ONLY = 4  # failures arrive as exceptions; the runtime's own log would repeat them on the terminal
 
 
@@ -41,10 +45,28 @@ class Model:
         self.input_shape = _fixed_sides(inputs[0].shape)
         self.output_shapes = [_fixed_sides(output.shape) for output in self._session.get_outputs()]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        # The CPU gains nothing from batches. On CUDA each has one size, since ONNX Runtime stalls on a new shape.
+        self.batch_size = self.input_shape[0] or (CUDA_BATCH if self.device == Device.CUDA else 1)
+
+    @cached_property
+    def digest(self) -> str:
+        return file_digest(self.path)
 
     def run(self, batch: NDArray[Any]) -> list[NDArray[Any]]:
         outputs: list[NDArray[Any]] = self._session.run(None, {self._input_name: batch})
         return outputs
+
+    def run_each(self, inputs: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
+        """The first output for each input. Inputs of one shape run together, in batches that are filled up."""
+        by_shape, outputs = defaultdict(list), dict[int, NDArray[Any]]()
+        for index, planes in enumerate(inputs):
+            by_shape[planes.shape].append(index)
+        for indices in by_shape.values():
+            for first in range(0, len(indices), self.batch_size):
+                own = indices[first : first + self.batch_size]
+                batch = np.stack([inputs[index] for index in own + own[:1] * (self.batch_size - len(own))])
+                outputs.update(zip(own, self.run(batch)[0], strict=False))
+        return [outputs[index] for index in range(len(inputs))]
 
 
 def _fixed_sides(shape: list[int | str | None]) -> tuple[int | None, ...]:

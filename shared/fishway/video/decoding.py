@@ -32,7 +32,7 @@ def read_frames(
     video: VideoFile, start_s: float = 0, end_s: float = math.inf, shrunk_by: float = 1
 ) -> Iterator[TimedFrame]:
     """The frames from `start_s` up to but not including `end_s`, for a caller who shrinks each side so many times."""
-    with open_video(video.path) as (container, stream):
+    with open_video(video.path, video.is_growing) as (container, stream):
         bits_a_pixel = (container.bit_rate or 0) * video.frame_s / (video.width * video.height)
         if stream.codec_context.name == "h264" and shrunk_by >= UNFILTERED_SHRINK and bits_a_pixel >= UNFILTERED_BITS:
             stream.codec_context.options = {"skip_loop_filter": "all"}

@@ -1,8 +1,8 @@
 """Opening a video file and learning what it holds."""
 
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,12 +14,14 @@ from av.sidedata.sidedata import Type as SideDataType
 from av.video.stream import VideoStream
 
 from fishway.core.errors import InputError
+from fishway.core.stages import LONGEST_SIDE_PX
+from fishway.video.following import Follower
 
 OWN_OUTPUT_COMMENT = "Annotated by fishway"
-LONGEST_SIDE_PX = 8192
 SHORTEST_SIDE_PX = 32
 ASSUMED_RATE = 25.0  # what FFmpeg and players take where a stream says nothing
 EARLIEST_REAL_YEAR = 2001  # unset clocks read 1904, 1970 or 2000
+QUICK_START = {"probesize": "2048", "analyzeduration": "1", "fpsprobesize": "0"}  # or FFmpeg first reads for seconds
 # FFmpeg also opens text, stills and playlists of other files as video.
 NOT_VIDEO_FORMATS = ("tty", "bin", "image2", "concat", "hls", "dash")
 
@@ -47,22 +49,36 @@ class VideoFile:
     created: datetime | None
     is_own_output: bool
     size_bytes: int
+    is_growing: Callable[[], bool] | None = None  # set for a transport stream that may still be being written
+
+    def shown_size(self, longest_side_px: int) -> tuple[int, int]:
+        """With square pixels and even sides, and never enlarged."""
+        width = self.width * self.pixel_aspect
+        scale = min(longest_side_px / max(width, self.height), 1)
+        return 2 * round(width * scale / 2), 2 * round(self.height * scale / 2)
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+def open_video(
+    path: Path, is_growing: Callable[[], bool] | None = None
+) -> Iterator[tuple[InputContainer, VideoStream]]:
+    closing = ExitStack()
     try:
-        if path.stat().st_size == 0:
+        if is_growing:
+            follower = closing.enter_context(Follower(path, is_growing))
+            container = av.open(follower, "r", format="mpegts", options=QUICK_START)
+        elif path.stat().st_size == 0:
             raise InputError("The file is empty. Copy it from the recorder again.")
-        # With the prefix, a colon in the name is not read as a protocol.
-        container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        else:
+            # With the prefix, a colon in the name is not read as a protocol.
+            container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
     except FileNotFoundError:
         raise InputError("There is no such file or folder. Check the path, and that its drive is plugged in.") from None
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror}. Check its drive and permissions.") from None
     except av.FFmpegError:
         raise InputError(_why_unreadable(path)) from None
-    with container:
+    with closing, container:
         streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
         name = container.format.name
         if not streams or name in NOT_VIDEO_FORMATS or name.endswith("_pipe"):
@@ -82,11 +98,6 @@ def packets(container: InputContainer, stream: VideoStream) -> "Iterator[av.Pack
 def probe(path: Path) -> VideoFile:
     with open_video(path) as (container, stream):
         first = _first_frame(container, stream)
-        if not SHORTEST_SIDE_PX <= min(first.width, first.height) <= max(first.width, first.height) <= LONGEST_SIDE_PX:
-            raise InputError(
-                f"The picture is {first.width} x {first.height}. "
-                f"Scale it so that each side has from {SHORTEST_SIDE_PX} to {LONGEST_SIDE_PX} pixels."
-            )
         orientation, aspect = _orientation(first), float(stream.sample_aspect_ratio or 1)
         frame_s = 1 / float(stream.guessed_rate or stream.average_rate or ASSUMED_RATE)
         tick_s = float(stream.time_base or 0)
@@ -108,6 +119,17 @@ def probe(path: Path) -> VideoFile:
         )
 
 
+def probe_growing(path: Path, origin_s: float, is_growing: Callable[[], bool]) -> VideoFile:
+    """From the first frame alone, so the answer is the same however much has been written."""
+    with open_video(path, is_growing) as (container, stream):
+        first = _first_frame(container, stream)
+        aspect = float(stream.codec_context.sample_aspect_ratio or 1)
+    size = first.width, first.height
+    return VideoFile(
+        path, *size, aspect, Orientation(), 0, 1 / ASSUMED_RATE, origin_s, False, None, False, 0, is_growing
+    )
+
+
 def _why_unreadable(path: Path) -> str:
     with path.open("rb") as file:
         if file.read(8)[4:] == b"ftyp":
@@ -122,11 +144,20 @@ def _first_frame(container: InputContainer, stream: VideoStream) -> av.VideoFram
     for packet in packets(container, stream):
         with suppress(av.FFmpegError):
             for frame in stream.decode(packet):
-                return frame
+                return _checked(frame)
     with suppress(av.FFmpegError):
         for frame in stream.decode(None):
-            return frame
+            return _checked(frame)
     raise InputError("No frame of the video can be decoded: it is cut off, damaged or encrypted. Export it again.")
+
+
+def _checked(frame: av.VideoFrame) -> av.VideoFrame:
+    if not SHORTEST_SIDE_PX <= min(frame.width, frame.height) <= max(frame.width, frame.height) <= LONGEST_SIDE_PX:
+        raise InputError(
+            f"The picture is {frame.width} x {frame.height}. "
+            f"Scale it so that each side has from {SHORTEST_SIDE_PX} to {LONGEST_SIDE_PX} pixels."
+        )
+    return frame
 
 
 def _orientation(frame: av.VideoFrame) -> Orientation:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from io import BytesIO
 from pathlib import Path
 
 import av
@@ -11,9 +12,9 @@ from fishway.core.arrays import Pixels
 TICK = Fraction(1, 90_000)
 
 
-def write_video(path: Path, pictures: Iterable[tuple[float, Pixels]], rate: float, comment: str = "") -> None:
+def write_video(file: Path | BytesIO, pictures: Iterable[tuple[float, Pixels]], rate: float, comment: str = "") -> None:
     """Write each picture at its time in seconds. All have one size, with even sides."""
-    with av.open(f"file:{path}", "w", format="mp4") as container:
+    with av.open(f"file:{file}" if isinstance(file, Path) else file, "w", format="mp4") as container:
         container.metadata["comment"] = comment
         options = {"preset": "veryfast", "crf": "20"}
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options, time_base=TICK)

@@ -1,0 +1,1 @@
+"""The stages over gRPC: serving, channels, TLS, health and metrics, written once."""

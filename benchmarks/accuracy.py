@@ -14,11 +14,13 @@ from datetime import UTC
 from functools import cache, partial
 from pathlib import Path
 
-from fishway.cli.wiring import make_observer, make_tracker
+from fishway.cli.wiring import Wiring, make_observer
 from fishway.core.settings import Settings
+from fishway.ingest.archive import Archive
 from fishway.ingest.inputs import find_inputs
 from fishway.ingest.job import CountJob
 from fishway.results.agreement import measure
+from fishway.results.ledger.service import Ledger
 from fishway.results.passages_csv import write_passages
 from fishway.results.tally_comparison import compare_files
 from fishway.results.tally_options import Options
@@ -105,8 +107,9 @@ class Bench:
         settings = Settings.load({"upstream": footage.upstream, **dict(method.flags)})
         observer = partial(observer_without, method.without, settings)
         job = CountJob(find_inputs([str(footage.videos)]), settings, UTC, observer(), len(os.sched_getaffinity(0)))
-        job.run(observer, make_tracker(settings))
         with tempfile.TemporaryDirectory() as scratch:
+            archive = Archive(Ledger(Path(scratch)), settings.site, "{}", with_clips=False)
+            job.run(observer, Wiring(settings).tracker, archive)
             write_passages(Path(scratch, "passages.csv"), job.counts, UTC)
             return measure(compare_files(Path(scratch, "passages.csv"), footage.reference, Options())).total
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from fishway.cli.wiring import make_observer
-from fishway.core.counts import Gap
+from fishway.core.gaps import Gap, merge_gaps
 from fishway.core.settings import Settings
-from fishway.ingest.coverage import merge_gaps
+from fishway.ingest.fingerprints import fingerprint_of
 from fishway.ingest.recordings import Recording
 from fishway.ingest.segments import Part, Segment, cut_segments
 from fishway.ingest.streams import IN_FLIGHT, through
@@ -27,7 +27,10 @@ from footage import encode, film, swimmer
 def test_segments_cover_every_file_once_in_order(clip, seed):
     rng, video = np.random.default_rng(seed), probe(clip)
     videos = [replace(video, duration_s=10 ** rng.uniform(0.5, 3.5)) for _ in range(rng.integers(1, 12))]
-    entries = [Entry(Recording(video, "weir", None, (clip, "")), skip_s=rng.choice([0, 3])) for video in videos]
+    entries = [
+        Entry(Recording(video, fingerprint_of(clip), "weir", None, (clip, "")), skip_s=rng.choice([0, 3]))
+        for video in videos
+    ]
 
     segments = cut_segments(Timeline(entries))
 

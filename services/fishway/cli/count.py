@@ -1,10 +1,12 @@
 """`fishway count`: its flags."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from fishway.cli.options import Config
 from fishway.core.choices import Device, Enhancement, Preset, Upstream
 
 PICTURE, OUTPUT, TIMES, METHOD = "The picture", "Output", "Cameras and times", "Method"
@@ -17,7 +19,8 @@ def _flag(panel: str, help: str, metavar: str | None = None, name: str | None = 
 
 def count(
     inputs: Annotated[
-        list[str], typer.Argument(metavar="INPUT", help="Videos, folders of videos, wildcards or MOT sequences.")
+        list[str],
+        typer.Argument(metavar="INPUT", help="Videos, folders, wildcards, MOT sequences or rtsp:// addresses."),
     ],
     upstream: Annotated[Upstream | None, _flag(PICTURE, "Which way upstream lies; right by default.")] = None,
     line: Annotated[
@@ -37,9 +40,8 @@ def count(
     tracks: Annotated[
         Path | None, _flag(OUTPUT, "Write MOT tracks: a file for one input, a folder for several.", "PATH")
     ] = None,
-    data: Annotated[
-        Path | None, _flag(OUTPUT, "Where passages are kept without --passages; ./fishway-data by default.", "DIR")
-    ] = None,
+    data: Annotated[Path | None, _flag(OUTPUT, "The ledger and clips; ./fishway-data by default.", "DIR")] = None,
+    site: Annotated[str | None, _flag(TIMES, "The site that the ledger files the cameras under.", "NAME")] = None,
     camera: Annotated[str | None, _flag(TIMES, "The camera's name; by default its channel or folder.", "NAME")] = None,
     timezone: Annotated[
         str | None, _flag(TIMES, "The recorder's zone, such as Europe/Oslo; by default this computer's.", "ZONE")
@@ -49,13 +51,14 @@ def count(
         str | None, _flag(TIMES, "How names give the time, such as '{channel}_%d%m%y_%H%M%S'.", "PATTERN")
     ] = None,
     start_times: Annotated[Path | None, _flag(TIMES, "A table of file, start and camera.", "FILE.csv")] = None,
+    duration: Annotated[float | None, _flag(TIMES, "Stop counting a stream after this long.", "SECONDS")] = None,
     detector: Annotated[Path | None, _flag(METHOD, "Your own YOLO export or fishway detector.", "FILE.onnx")] = None,
     preset: Annotated[Preset | None, _flag(METHOD, "`paper` is MSRCR, DeepSORT and a count at each crossing.")] = None,
     enhance: Annotated[Enhancement | None, _flag(METHOD, "Enhance pictures before detection.")] = None,
     min_score: Annotated[float | None, _flag(METHOD, "Drop detections that score less.", "0..1")] = None,
     device: Annotated[Device | None, _flag(METHOD, "Where the models run; CUDA if there is one.")] = None,
     workers: Annotated[int | None, _flag(METHOD, "Processes; by default one a core, up to 8.", "N")] = None,
-    config: Annotated[Path | None, typer.Option(metavar="FILE.yaml", help="Read settings from a file.")] = None,
+    config: Config = None,
 ) -> None:
     """Count the fish that pass up and down."""
     from fishway.cli.count_outputs import Outputs
@@ -67,6 +70,7 @@ def count(
         "line": line,
         "region": region,
         "masks": mask,
+        "site": site,
         "camera": camera,
         "timezone": timezone,
         "clock_offset": clock_offset,
@@ -81,4 +85,5 @@ def count(
         "data": data,
     }
     outputs = Outputs(passages, annotate, preview, tracks, as_json)
-    raise typer.Exit(run_count(inputs, Settings.load(flags, config), outputs, config).status)
+    duration_s = math.inf if duration is None else duration
+    raise typer.Exit(run_count(inputs, Settings.load(flags, config), outputs, config, duration_s).status)

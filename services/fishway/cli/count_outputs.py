@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fishway.cli import terminal
 from fishway.cli.outputs import check_outputs
+from fishway.core.counts import Count
 from fishway.core.errors import InputError, UsageError
+from fishway.core.geometry import Scene
 from fishway.core.settings import Settings
 from fishway.ingest import mot
 from fishway.ingest.job import CountJob
@@ -19,7 +23,10 @@ from fishway.results.annotation import write_annotated, write_preview
 from fishway.results.frame_boxes import boxes_by_frame, is_mot_tracks_file, write_mot_tracks
 from fishway.results.passages_csv import is_passages_file, write_passages
 from fishway.video.decoding import frame_times
-from fishway.video.files import probe
+from fishway.video.files import VideoFile, probe
+
+if TYPE_CHECKING:
+    from fishway.ingest.live.camera import LiveCamera
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,22 +39,25 @@ class Outputs:
 
 
 class OutputFiles:
-    def __init__(self, asked: Outputs, job: CountJob, settings: Settings, zone: tzinfo) -> None:
+    def __init__(self, asked: Outputs, job: CountJob, settings: Settings, zone: tzinfo, has_streams: bool) -> None:
         self._asked, self._job, self._masks, self._zone = asked, job, settings.masks, zone
+        self._has_streams = has_streams
         self.need_tracks = bool(asked.annotate or asked.tracks)
         self.written: list[Path] = []
         # A season's count is never lost for want of a flag.
         kept = settings.data / f"passages-{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.csv"
-        self.passages = asked.passages or (kept if job.counts else None)
+        self.passages = asked.passages or (kept if job.counts or has_streams else None)
         self._track_files = self._name_track_files(asked.tracks) if asked.tracks else {}
 
     def check(self, other_inputs: Iterable[Path]) -> None:
         asked, job = self._asked, self._job
+        if self._has_streams and self.need_tracks:
+            raise UsageError("--annotate and --tracks need recordings. For a stream, each passage's clip is in --data.")
         if (asked.annotate or asked.preview) and job.sequences and not job.videos:
             raise UsageError("A MOT sequence has no pictures to draw on. Leave out --annotate and --preview.")
         read = [
             *other_inputs,
-            *(recording.video.path for recording in job.repeats),
+            *job.repeats,
             *(count.path for count in job.counts),
             *(Path(failure.source) for failure in job.failures),
         ]
@@ -74,12 +84,23 @@ class OutputFiles:
     def write_preview(self) -> None:
         if self._asked.preview and self._job.videos:
             recording, count = self._job.videos[0]
-            write_preview(self._asked.preview, recording.video, count.scene, self._masks)
-            terminal.say(f"Check the line and the arrow in {self._asked.preview}.")
+            self._write_preview(recording.video, count.scene)
 
-    def write_passages(self) -> None:
+    def write_live_preview(self, live: "LiveCamera") -> None:
+        if self._asked.preview and (file := live.recorder.first_file):
+            with suppress(InputError):  # the count names the fault
+                video = live.spool.video(file)
+                self._write_preview(video, live.settings.scene(video.width, video.height))
+
+    def _write_preview(self, video: VideoFile, scene: Scene) -> None:
+        assert self._asked.preview is not None
+        write_preview(self._asked.preview, video, scene, self._masks)
+        terminal.say(f"Check the line and the arrow in {self._asked.preview}.")
+        self._asked = replace(self._asked, preview=None)
+
+    def write_passages(self, counts: list[Count]) -> None:
         if self.passages:
-            write_passages(self.passages, self._job.counts, self._zone)
+            write_passages(self.passages, counts, self._zone)
             self.written.append(self.passages)
 
     def write_tracks(self) -> None:

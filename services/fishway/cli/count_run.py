@@ -1,7 +1,7 @@
 """`fishway count`: checking, counting, and writing what was asked for."""
 
 import json
-import os
+import math
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,20 +9,26 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tzlocal
 
-from fishway.cli import terminal
+from fishway.cli import count_report, terminal
 from fishway.cli.count_outputs import OutputFiles, Outputs
-from fishway.cli.wiring import make_observer, make_tracker, wire_observer
-from fishway.core.errors import UsageError
+from fishway.cli.wiring import STAGES, Wiring, cores, make_observer
+from fishway.core.choices import Service
+from fishway.core.counts import Count, Failure
+from fishway.core.errors import ServiceError, UsageError
 from fishway.core.settings import Settings
-from fishway.ingest.inputs import find_inputs
+from fishway.ingest.archive import Archive
+from fishway.ingest.inputs import Inputs, find_inputs
 from fishway.ingest.job import CountJob
 from fishway.ingest.workers import Progress
 from fishway.results.summary import summarise
 from fishway.tracker.line_check import check_line
+
+if TYPE_CHECKING:
+    from fishway.cli.count_streams import StreamJob
 
 MOST_DEFAULT_WORKERS = 8  # more would outrun a laptop's disk and memory
 SOME_FAILED, INTERRUPTED = 1, 130
@@ -34,29 +40,46 @@ class Outcome:
     status: int
 
 
-def run_count(arguments: list[str], settings: Settings, outputs: Outputs, config: Path | None = None) -> Outcome:
-    zone, inputs = settings.timezone or _local_zone(), find_inputs(arguments)
-    observer, device = wire_observer(settings)
+def run_count(
+    arguments: list[str], settings: Settings, outputs: Outputs, config: Path | None = None, duration_s: float = math.inf
+) -> Outcome:
+    zone, inputs, wiring = settings.timezone or _local_zone(), find_inputs(arguments), Wiring(settings)
+    wiring.check(*STAGES)
+    observer, device = wiring.observer(settings), wiring.described_detector().device
     with terminal.waiting("Reading the files' times"):
-        job = CountJob(inputs, settings, zone, observer, settings.workers or min(_cores(), MOST_DEFAULT_WORKERS))
+        job = CountJob(inputs, settings, zone, observer, settings.workers or min(cores(), MOST_DEFAULT_WORKERS))
+    streams = _stream_job(inputs, wiring)
     for scene in {count.scene for count in job.counts}:
         check_line(scene)
-    files = OutputFiles(outputs, job, settings, zone)
+    files = OutputFiles(outputs, job, settings, zone, has_streams=bool(streams))
     files.check(filter(None, [config, settings.detector, settings.start_times]))
-    terminal.show_plan(job, zone)
+    stores = (wiring.tracker, wiring.results) if job.counts or streams else None
+    count_report.show_plan(job, zone)
     files.write_preview()
 
-    with _stopping_gently(job.progress):
+    interrupted = False
+    with _stopping_gently(job.progress), terminal.showing_logs():
         try:
-            with terminal.progress_bar("Counting", job.length_s, lambda: job.progress.read_s):
-                job.run(partial(make_observer, settings), make_tracker(settings), files.need_tracks)
+            if stores:
+                archive = Archive(stores[1], settings.site, wiring.recipe(settings), settings.clips.save)
+                with terminal.progress_bar("Counting", job.length_s, lambda: job.progress.read_s):
+                    job.run(partial(make_observer, settings), stores[0], archive, files.need_tracks)
+            interrupted = job.progress.stopping  # after this, Ctrl-C is the usual end of a stream
+            if streams and not interrupted:
+                terminal.say("Counting live. Ctrl-C ends it.")
+                streams.run(duration_s, lambda: job.progress.stopping, files.write_live_preview)
+            if stores and not wiring.link(Service.RESULTS):
+                wiring.ledger.prune_clips(settings.clips)
+        except ServiceError as error:
+            job.failures.append(Failure("the rest", f"{error} Then run the same command again, which resumes."))
         finally:
-            files.write_passages()
-        interrupted = job.progress.stopping
-        summary = summarise(job.counts, job.failures) | {
+            counts = list[Count]([*job.counts, *(streams.counts if streams else ())])
+            files.write_passages(counts)
+        summary = summarise(counts, job.failures + (streams.failures if streams else [])) | {
             "upstream": settings.upstream.value,
             "device": device.value,
             "interrupted": interrupted,
+            "reused": job.reused,
             "passages_file": files.passages and str(files.passages),
         }
         try:
@@ -65,8 +88,17 @@ def run_count(arguments: list[str], settings: Settings, outputs: Outputs, config
         finally:
             if outputs.as_json:
                 print(json.dumps(summary, indent=2))
-            terminal.show_summary(summary, files.written, totals=not outputs.as_json)
-    return Outcome(summary, INTERRUPTED if job.progress.stopping else SOME_FAILED if summary["failed"] else 0)
+            count_report.show_summary(summary, files.written, totals=not outputs.as_json)
+    interrupted = interrupted or (job.progress.stopping and not streams)
+    return Outcome(summary, INTERRUPTED if interrupted else SOME_FAILED if summary["failed"] else 0)
+
+
+def _stream_job(inputs: Inputs, wiring: Wiring) -> "StreamJob | None":
+    if not inputs.streams:
+        return None
+    from fishway.cli.count_streams import StreamJob
+
+    return StreamJob(inputs.streams, wiring)
 
 
 @contextmanager
@@ -85,7 +117,3 @@ def _local_zone() -> tzinfo:
         return tzlocal.get_localzone()
     except (LookupError, ValueError):
         raise UsageError("This computer's time zone cannot be read. Give the recorder's with --timezone.") from None
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

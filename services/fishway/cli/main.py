@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from fishway.cli import count, demo, evaluate, train
+from fishway.cli import certs, count, demo, doctor, evaluate, serve, status, train
 from fishway.core.errors import FishwayError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(count.count)
-app.command()(demo.demo)
+for command in (count.count, demo.demo, serve.serve, serve.run, status.status, doctor.doctor, certs.certs):
+    app.command()(command)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")
 
@@ -39,6 +39,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a Windows code page lacks most letters of a path
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # workers are the unit of parallel work
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its faults arrive as statuses, and its lines are not JSON
     try:
         # Our own expansion passes over files that are not videos, and leaves --name-pattern alone.
         app(windows_expand_args=False)

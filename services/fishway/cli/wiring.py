@@ -1,66 +1,215 @@
-"""Building the stages that the settings ask for."""
+"""Building the stages that the settings ask for: each is its service if one is named, and otherwise an object here.
 
-import cv2
+Imports wait until they are needed, so that a count loads no gRPC and a tracker no model.
+"""
 
-from fishway.core.choices import Device, Enhancement, Preset
-from fishway.core.errors import UsageError
+import json
+import os
+from collections.abc import Callable
+from functools import cached_property, partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING, TypeVar
+
+from fishway.core.choices import Device, Enhancement, Preset, Service
+from fishway.core.digests import file_digest
+from fishway.core.errors import ServiceError, UsageError
+from fishway.core.patience import USUAL_PATIENCE_S, patiently
+from fishway.core.records import Results
 from fishway.core.settings import Settings
-from fishway.core.stages import Detector, Tracker
-from fishway.detector import heatmap
-from fishway.detector.yolo import YoloDetector
-from fishway.embedder import appearance
-from fishway.enhancer.retinex import RetinexEnhancer
-from fishway.inference.inputs import DETECTOR_KIND, KIND_KEY
-from fishway.inference.model import Model
-from fishway.ingest.observer import Observer
-from fishway.ingest.sieve import Sieve
-from fishway.tracker.paper import PaperTracker
-from fishway.tracker.window import WindowTracker
+from fishway.core.stages import Detector, DetectorInput, Embedder, Enhancer, Tracker
 
-PAPER_MIN_SCORE = 0.8
-ENHANCERS = {Enhancement.MSRCR: RetinexEnhancer("msrcr"), Enhancement.MSRCP: RetinexEnhancer("msrcp")}
+if TYPE_CHECKING:
+    from fishway.inference.model import Model
+    from fishway.ingest.observer import Observer
+    from fishway.ingest.sieve import Sieve
+    from fishway.results.ledger.service import Ledger
+    from fishway.rpc.channels import Link
+    from fishway.tracker.service import TimelineTracker
+    from fishway.tracker.stores import TrackStore
 
+Result = TypeVar("Result")
 
-def make_observer(settings: Settings) -> Observer:
-    return wire_observer(settings)[0]
+STAGES = (Service.ENHANCER, Service.DETECTOR, Service.EMBEDDER, Service.TRACKER, Service.RESULTS)
+FIRST_CONTACT_S = 3.0
+USUAL_SIZE = (1280, 720)  # for questions that come before any picture
 
 
-def wire_observer(settings: Settings) -> tuple[Observer, Device]:
-    """The observer, and the device that its detector really runs on."""
-    cv2.setNumThreads(1)  # workers are the unit of parallel work
-    is_paper = settings.preset == Preset.PAPER
-    model = Model(settings.detector or heatmap.SHIPPED_MODEL, settings.device)
-    enhancement = settings.enhance or (Enhancement.MSRCR if is_paper else Enhancement.NONE)
-    sieve = Sieve(settings.region, settings.masks, _least_score(settings))
-    if settings.masks and sieve.masked(64, 64).all():
-        raise UsageError(
-            "The masks cover all that is looked at. A mask is a part to ignore; --region is the part to keep."
-        )
-    observer = Observer(
-        _detector(model),
-        appearance.AppearanceEmbedder(Model(appearance.SHIPPED_MODEL, settings.device)),
-        ENHANCERS.get(enhancement),
-        sieve,
-        every_frame=is_paper,
-        flows_vertically=bool(settings.upstream.vector[1]),
-    )
-    return observer, model.device
+class Wiring:
+    def __init__(self, settings: Settings, patience_s: float = USUAL_PATIENCE_S) -> None:
+        self.settings, self.patience_s = settings, patience_s
+        self._links: dict[Service, Link] = {}
+
+    def link(self, service: Service) -> "Link | None":
+        if service not in self._links and (addresses := self.settings.services.of(service)):
+            from fishway.rpc.channels import Link
+
+            self._links[service] = Link(service, addresses, self.settings.certs, self.patience_s)
+        return self._links.get(service)
+
+    def check(self, *services: Service) -> None:
+        """A service that is named must answer. There is no falling back on an object here."""
+        for service in services:
+            if link := self.link(service):
+                at_start(partial(link.check, f"fishway.v1.{service.title()}Service"))
+
+    def enhancer(self, method: Enhancement) -> Enhancer:
+        if link := self.link(Service.ENHANCER):
+            from fishway.rpc.clients import RemoteEnhancer
+
+            return RemoteEnhancer(link, method)
+        return self.own_enhancer(method)
+
+    @cached_property
+    def detector(self) -> Detector:
+        if link := self.link(Service.DETECTOR):
+            from fishway.rpc.clients import RemoteDetector
+
+            return RemoteDetector(link)
+        return self.own_detector()
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        if link := self.link(Service.EMBEDDER):
+            from fishway.rpc.clients import RemoteEmbedder
+
+            return RemoteEmbedder(link)
+        return self.own_embedder()
+
+    @cached_property
+    def tracker(self) -> Tracker:
+        if link := self.link(Service.TRACKER):
+            from fishway.rpc.clients import RemoteTracker
+
+            return RemoteTracker(link)
+        return self.own_tracker()
+
+    @cached_property
+    def results(self) -> Results:
+        if link := self.link(Service.RESULTS):
+            from fishway.rpc.clients import RemoteResults
+
+            return RemoteResults(link)
+        return self.own_results()
+
+    def own_enhancer(self, method: Enhancement) -> Enhancer:
+        from fishway.enhancer.retinex import RetinexEnhancer
+
+        return RetinexEnhancer("msrcp" if method == Enhancement.MSRCP else "msrcr")
+
+    def own_detector(self) -> Detector:
+        from fishway.detector.heatmap import HeatmapDetector
+        from fishway.detector.yolo import YoloDetector
+        from fishway.inference.inputs import DETECTOR_KIND, KIND_KEY
+
+        model = self.detector_model
+        if (kind := model.metadata.get(KIND_KEY)) is None:
+            return YoloDetector(model)
+        if kind != DETECTOR_KIND:
+            raise UsageError(f"{model.path} is fishway's {kind}, not a detector. Give --detector a detector's file.")
+        return HeatmapDetector(model)
+
+    def own_embedder(self) -> Embedder:
+        from fishway.embedder.appearance import AppearanceEmbedder
+
+        return AppearanceEmbedder(self.embedder_model)
+
+    def own_tracker(self) -> Tracker:
+        return self.timeline_tracker
+
+    def own_results(self) -> Results:
+        return self.ledger
+
+    @cached_property
+    def detector_model(self) -> "Model":
+        from fishway.detector.heatmap import SHIPPED_MODEL
+        from fishway.inference.model import Model
+
+        return Model(self.settings.detector or SHIPPED_MODEL, self.settings.device)
+
+    @cached_property
+    def embedder_model(self) -> "Model":
+        from fishway.embedder.appearance import SHIPPED_MODEL
+        from fishway.inference.model import Model
+
+        return Model(SHIPPED_MODEL, self.settings.device)
+
+    @cached_property
+    def track_store(self) -> "TrackStore":
+        if self.settings.redis_url:
+            from fishway.tracker.redis_store import RedisStore
+
+            store = RedisStore(self.settings.redis_url.get_secret_value())
+            at_start(store.check)
+            return store
+        from fishway.tracker.stores import MemoryStore
+
+        return MemoryStore()
+
+    @cached_property
+    def timeline_tracker(self) -> "TimelineTracker":
+        from fishway.tracker.service import TimelineTracker
+
+        return TimelineTracker(self.track_store, lambda: self.results)
+
+    @cached_property
+    def ledger(self) -> "Ledger":
+        from fishway.results.ledger.service import Ledger
+
+        url = self.settings.database_url
+        return at_start(lambda: Ledger(self.settings.data, url.get_secret_value() if url else None))
+
+    def sieve(self, settings: Settings) -> "Sieve":
+        from fishway.ingest.sieve import Sieve
+
+        sieve = Sieve(settings.region, settings.masks, settings.least_score)
+        if settings.masks and sieve.masked(64, 64).all():
+            raise UsageError(
+                "The masks cover all that is looked at. A mask is a part to ignore; --region is the part to keep."
+            )
+        return sieve
+
+    def observer(self, settings: Settings) -> "Observer":
+        """For one camera, whose geometry those settings hold."""
+        import cv2
+
+        from fishway.ingest.observer import Observer
+
+        cv2.setNumThreads(1)  # workers and cameras are the units of parallel work
+        enhancer = None if settings.enhancement == Enhancement.NONE else self.enhancer(settings.enhancement)
+        every_frame, flows_vertically = settings.preset == Preset.PAPER, bool(settings.upstream.vector[1])
+        return Observer(self.detector, self.embedder, enhancer, self.sieve(settings), every_frame, flows_vertically)
+
+    def described_detector(self) -> DetectorInput:
+        described, own_file = self.detector.describe(*USUAL_SIZE), self.settings.detector
+        if self.link(Service.DETECTOR):
+            if own_file and not (own_file.is_file() and file_digest(own_file) == described.model):
+                raise UsageError(f"The detector service does not run {own_file}. Start it with --detector {own_file}.")
+            if self.settings.device not in (Device.AUTO, described.device):
+                raise UsageError(
+                    f"--device is {self.settings.device}, but the detector service runs on {described.device}. "
+                    "Give --device to that service."
+                )
+        return described
+
+    def recipe(self, settings: Settings) -> str:
+        """All that a count depends on besides the footage."""
+        parts = {key: getattr(settings, key) for key in ("upstream", "region", "masks", "preset", "least_score")}
+        parts |= {"line": settings.counting_line, "enhance": settings.enhancement}
+        return json.dumps(parts | {"detector": self.described_detector().model, "fishway": version("fishway")})
 
 
-def _least_score(settings: Settings) -> float:
-    if settings.min_score is not None:
-        return settings.min_score
-    return PAPER_MIN_SCORE if settings.preset == Preset.PAPER else 0.0
+def make_observer(settings: Settings) -> "Observer":
+    """As each worker does."""
+    return Wiring(settings).observer(settings)
 
 
-def _detector(model: Model) -> Detector:
-    kind = model.metadata.get(KIND_KEY)
-    if kind is None:
-        return YoloDetector(model)
-    if kind != DETECTOR_KIND:
-        raise UsageError(f"{model.path} is fishway's {kind}, not a detector. Give --detector a detector's file.")
-    return heatmap.HeatmapDetector(model)
+def at_start(work: Callable[[], Result]) -> Result:
+    """What cannot be reached at the start is a fault of the settings."""
+    try:
+        return patiently(work, FIRST_CONTACT_S)
+    except ServiceError as error:
+        raise UsageError(str(error)) from None
 
 
-def make_tracker(settings: Settings) -> Tracker:
-    return PaperTracker(_least_score(settings)) if settings.preset == Preset.PAPER else WindowTracker()
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

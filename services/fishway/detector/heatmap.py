@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
-from fishway.core.arrays import Floats, Pixels
+from fishway.core.arrays import Floats
 from fishway.core.boxes import areas, intersections, ious
 from fishway.core.detections import NO_DETECTIONS, Detections, Frame
-from fishway.core.stages import DetectorInput
+from fishway.core.stages import DetectorInput, at_hand
 from fishway.inference.inputs import DETECTOR_SIDE_STEP, DETECTOR_STRIDE, detector_input
 from fishway.inference.model import Model
 
@@ -28,27 +29,45 @@ class HeatmapDetector:
         self._model = model
 
     def describe(self, width: int, height: int) -> DetectorInput:
-        scale = math.sqrt(INPUT_AREA / (width * height))
-        across, down = (max(round(side * scale / DETECTOR_SIDE_STEP), 2) for side in (width, height))
-        return DetectorInput(across * DETECTOR_SIDE_STEP, down * DETECTOR_SIDE_STEP, True, ())
+        return DetectorInput(*_input_size(width, height), True, (), self._model.digest, self._model.device)
 
     def detect(self, frames: Iterable[Frame]) -> Iterator[Detections]:
-        for frame in frames:
-            background = frame.pixels if frame.background is None else frame.background
-            pictures = [frame.pixels, background]
-            if frame.flows_vertically:  # the model knows fish best when they lie level
-                pictures = [np.asarray(cv2.transpose(picture), np.uint8) for picture in pictures]
-            found = self._detect_level(*pictures)
-            yield replace(found, boxes=found.boxes[:, [1, 0, 3, 2]]) if frame.flows_vertically else found
+        for batch in at_hand(frames):
+            posed = [_Posed(frame) for frame in batch]
+            yield from map(_Posed.read, posed, self._model.run_each([each.planes for each in posed]))
 
-    def _detect_level(self, picture: Pixels, background: Pixels) -> Detections:
-        """No network is quite symmetric. It always sees the brighter side on the left, so a mirrored view is alike."""
-        width = picture.shape[1]
-        if cv2.mean(background[:, : width // 2])[1] >= cv2.mean(background[:, width // 2 :])[1]:
-            return decode_cells(self._model.run(detector_input(picture, background)[None])[0][0])
-        mirrored = detector_input(*(np.asarray(cv2.flip(each, 1), np.uint8) for each in (picture, background)))
-        (cells,) = self._model.run(mirrored[None])[0]
-        return decode_cells(np.ascontiguousarray(cells[[0, 3, 2, 1, 4], :, ::-1]))
+
+class _Posed:
+    """A frame as the model knows fish best: at its size, with the flow level and the brighter side on the left.
+
+    No network is quite symmetric, and this way a turned or mirrored view gives the same boxes.
+    """
+
+    def __init__(self, frame: Frame) -> None:
+        pictures: list[Any] = [frame.pixels, frame.pixels if frame.background is None else frame.background]
+        self._transposed, self._scale = frame.flows_vertically, None
+        height, width = frame.pixels.shape[:2]
+        if width % DETECTOR_SIDE_STEP or height % DETECTOR_SIDE_STEP or width * height > 2 * INPUT_AREA:
+            size = _input_size(width, height)
+            pictures = [cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for picture in pictures]
+            self._scale = np.tile(np.divide((width, height), size, dtype=np.float32), 2)
+        if self._transposed:
+            pictures = [cv2.transpose(picture) for picture in pictures]
+        left, right = np.hsplit(pictures[1], 2)
+        self._mirrored = cv2.mean(left)[1] < cv2.mean(right)[1]
+        self.planes = detector_input(*(cv2.flip(picture, 1) if self._mirrored else picture for picture in pictures))
+
+    def read(self, cells: Floats) -> Detections:
+        found = decode_cells(np.ascontiguousarray(cells[[0, 3, 2, 1, 4], :, ::-1]) if self._mirrored else cells)
+        if self._transposed:
+            found = replace(found, boxes=found.boxes[:, [1, 0, 3, 2]])
+        return found if self._scale is None else replace(found, boxes=found.boxes * self._scale)
+
+
+def _input_size(width: int, height: int) -> tuple[int, int]:
+    scale = math.sqrt(INPUT_AREA / (width * height))
+    across, down = (max(round(side * scale / DETECTOR_SIDE_STEP), 2) for side in (width, height))
+    return across * DETECTOR_SIDE_STEP, down * DETECTOR_SIDE_STEP
 
 
 def decode_cells(cells: Floats) -> Detections:

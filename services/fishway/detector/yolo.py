@@ -44,7 +44,9 @@ class YoloDetector:
         self._decode = self._decoder_for([output.shape for output in outputs])
 
     def describe(self, width: int, height: int) -> DetectorInput:
-        return DetectorInput(*self._fitted(width, height), uses_background=False, class_names=self._class_names)
+        return DetectorInput(
+            *self._fitted(width, height), False, self._class_names, self._model.digest, self._model.device
+        )
 
     def detect(self, frames: Iterable[Frame]) -> Iterator[Detections]:
         for frame in frames:

@@ -1,4 +1,4 @@
-"""Pictures in which a fish could not be seen: black ones and frozen ones."""
+"""Pictures in which a fish could not be seen: black, smeared and frozen ones."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from fishway.core.arrays import Pixels
 
 BLACK_LEVEL = 10
 BLACK_SHARE = 0.95  # the rest may be a printed clock, or the words NO SIGNAL
+SMEAR_ROWS = 3  # the lowest 1/3 of the picture
+SMEAR_LEVELS, SMEAR_CONTRAST = 0.2, 10  # its rows differ by less than this, and its columns by so many times more
 # An encoder can repeat a live, quiet picture exactly, but its next key frame brings fresh noise: about one level.
 # A frozen picture that is encoded again flickers by a tenth of that, and most of its frames are exact repeats.
 FROZEN_AFTER_S = 12.0
@@ -19,6 +21,17 @@ REPEATED_SHARE = 0.35
 def is_black(picture: Pixels) -> bool:
     sampled = cv2.resize(picture, (32, 18), interpolation=cv2.INTER_NEAREST_EXACT)
     return bool(np.count_nonzero(sampled <= BLACK_LEVEL) >= BLACK_SHARE * sampled.size)
+
+
+def is_smeared(picture: Pixels) -> bool:
+    """Whether one row runs on to the bottom, as when a camera or a recorder has decoded part of a frame."""
+    low = picture[-(len(picture) // SMEAR_ROWS) :: 4]
+    downward = cv2.norm(low[1:], low[:-1], cv2.NORM_L1)
+    if downward > SMEAR_LEVELS * low.size:
+        return False
+    # Drawn or saturated footage is as even, but across as well.
+    across = cv2.norm(low[:, 4:], low[:, :-4], cv2.NORM_L1)
+    return across > SMEAR_CONTRAST * max(downward, SMEAR_LEVELS * low.size / 2)
 
 
 def is_lit(crop: Pixels) -> bool:

@@ -1,4 +1,4 @@
-"""From what the user typed to the videos and MOT sequences that it means."""
+"""From what the user typed to the videos, MOT sequences and cameras that it means."""
 
 import glob
 import os
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fishway.core.addresses import StreamAddress, is_url
 from fishway.core.counts import Failure
 from fishway.core.file_index import VIDEO_SUFFIX
 from fishway.ingest.mot import is_sequence
@@ -20,6 +21,7 @@ SYSTEM_FOLDERS = frozenset(
 class Inputs:
     videos: list[Path] = field(default_factory=list)
     sequences: list[Path] = field(default_factory=list)
+    streams: list[StreamAddress] = field(default_factory=list)
     named: set[Path] = field(default_factory=set)  # given one by one, not found in a folder
     failures: list[Failure] = field(default_factory=list)
 
@@ -28,9 +30,12 @@ def find_inputs(arguments: Iterable[str]) -> Inputs:
     """Each file once, however many of the arguments lead to it."""
     inputs, seen = Inputs(), set[str]()
     for argument in arguments:
-        if re.match(r"[a-z][a-z0-9+]+://", argument, re.IGNORECASE):
-            address = re.sub(r"(?<=://).*@", "", argument).partition("?")[0]  # without the password
-            inputs.failures.append(Failure(address, "Live streams are not read. Record to files, and count those."))
+        if is_url(argument):
+            try:
+                inputs.streams.append(StreamAddress.parse(argument))
+            except ValueError as remedy:
+                shown = re.sub(r"(?<=://).*@", "", argument).partition("?")[0]  # without the password
+                inputs.failures.append(Failure(shown, f"It is not a camera's address: {remedy}."))
             continue
         path = Path(os.path.expanduser(argument))  # noqa: PTH111 - this one leaves an unknown ~name as it is
         # Windows shells hand wildcards over as they were typed.

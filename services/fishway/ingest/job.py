@@ -1,23 +1,27 @@
-"""A whole count: everything that the user named, planned and then counted."""
+"""A whole count of files: everything that the user named, planned and then counted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import tzinfo
-from functools import partial
-from itertools import chain, islice
+from itertools import chain
+from pathlib import Path
 
 from fishway.core.counts import Failure, SourceCount
+from fishway.core.digests import digest
 from fishway.core.errors import InputError
-from fishway.core.geometry import Scene
 from fishway.core.settings import Settings
 from fishway.core.stages import Tracker
-from fishway.ingest.counting import count_sequence, count_timeline
+from fishway.core.tracking import Opening
+from fishway.ingest.archive import Archive
+from fishway.ingest.counting import TimelineCount
+from fishway.ingest.coverage import Watched
 from fishway.ingest.inputs import Inputs
 from fishway.ingest.mot import Sequence, read_sequence
-from fishway.ingest.observer import Observer
+from fishway.ingest.observer import Observer, Sighting
 from fishway.ingest.recordings import Recording, catalogue, distinct_names
-from fishway.ingest.segments import cut_segments
-from fishway.ingest.timelines import join_timelines
+from fishway.ingest.segments import Segment, cut_segments
+from fishway.ingest.sources import Source, Stretch, cut_stretches, mark_apart
+from fishway.ingest.timelines import Timeline, join_timelines
 from fishway.ingest.workers import Progress, observe_here, observe_in_workers
 
 WORTH_WORKERS_S = 30.0  # less footage is counted sooner than workers can start
@@ -30,54 +34,88 @@ class CountJob:
         self._settings, self._observer, self._workers = settings, observer, workers
         found = catalogue(inputs, settings, zone, workers)
         self.failures, self.warnings = inputs.failures + found.failures, found.warnings
-        self._timelines = join_timelines(found.recordings)
-        self._segments = [cut_segments(timeline) for timeline in self._timelines]
-        self.repeats = [recording for timeline in self._timelines for recording in timeline.repeats]
-        entries = [entry for timeline in self._timelines for entry in timeline.entries]
-        self.videos = [(entry.recording, self._blank_count(entry.recording)) for entry in entries]
+        timelines = join_timelines(found.recordings)
+        self.repeats = found.copies + [each.video.path for timeline in timelines for each in timeline.repeats]
+        self.videos: list[tuple[Recording, SourceCount]] = []
+        self._timelines = [(self._sources(timeline), cut_segments(timeline)) for timeline in timelines]
+        self._sequences = self._read_sequences(inputs.sequences)
+        self.sequences = [(sequence, source.count) for sequence, source in self._sequences]
 
-        self.sequences: list[tuple[Sequence, SourceCount]] = []
-        for path, name in distinct_names(set(inputs.sequences)).items():
-            try:
-                sequence = read_sequence(path)
-            except InputError as error:
-                self.failures.append(Failure(str(path), str(error)))
-                continue
-            scene = self._scene(sequence.width, sequence.height, sequence.class_names)
-            self.sequences.append((sequence, SourceCount(path, settings.camera or name, scene)))
-        self.sequences.sort(key=lambda pair: pair[1].path)
-
-        self._video_s = sum(entry.length_s for entry in entries)
-        self.length_s = self._video_s + sum(sequence.duration_s for sequence, _ in self.sequences)
-        self.progress = Progress(sum(map(len, self._segments)) + len(self.sequences))
+        segments = [segment for _, own in self._timelines for segment in own]
+        self.length_s = sum(each.length_s for each in segments) + sum(each.duration_s for each, _ in self.sequences)
+        self.progress = Progress(len(segments) + len(self.sequences))
+        self.reused = 0  # inputs
 
     @property
     def counts(self) -> list[SourceCount]:
         return [count for _, count in chain(self.videos, self.sequences)]
 
-    def run(self, make_observer: Callable[[], Observer], tracker: Tracker, keep_tracks: bool = False) -> None:
-        """`make_observer` is called in each worker, so it must pickle."""
-        segments = list(chain.from_iterable(self._segments))
+    def run(
+        self, make_observer: Callable[[], Observer], tracker: Tracker, archive: Archive, keep_tracks: bool = False
+    ) -> None:
+        """`make_observer` is called in each worker, so it must pickle. Keeping tracks rules out reuse."""
+        settings, progress = self._settings, self.progress
+        opening = Opening(preset=settings.preset, least_score=settings.least_score, wants_tracks=keep_tracks)
+        filmed = [source for sources, _ in self._timelines for source in sources]
+        mark_apart(filmed)
+        archive.look_up(filmed + [source for _, source in self._sequences])
+
+        def plan(stretches: list[Stretch]) -> tuple[TimelineCount | None, int]:
+            """What is left to count, and how many segments are not."""
+            reused = stretches[: 0 if keep_tracks else archive.reuse(stretches)]
+            self.reused += sum(len(stretch.sources) for stretch in reused)
+            rest = TimelineCount(stretches, len(reused), opening, tracker) if len(reused) < len(stretches) else None
+            return rest, sum(stretch.segments for stretch in reused)
+
+        counts, segments = [], list[Segment]()
+        for sources, own in self._timelines:
+            rest, skipped = plan(cut_stretches(sources, own, archive.recipe))
+            counts += [rest] if rest else []
+            segments += own[skipped:]
+            progress.skipped_s += sum(segment.length_s for segment in own[:skipped])
         workers = min(self._workers, len(segments))
-        if workers > 1 and self._video_s > WORTH_WORKERS_S:
-            observed = observe_in_workers(segments, make_observer, self.progress, workers)
+        if workers > 1 and sum(segment.length_s for segment in segments) > WORTH_WORKERS_S:
+            observed = observe_in_workers(segments, make_observer, progress, workers)
         else:
-            observed = observe_here(segments, self._observer, self.progress)
-        counts = iter(self.counts)
+            observed = observe_here(segments, self._observer, progress)
         with closing(observed):
-            for timeline, own in zip(self._timelines, self._segments, strict=True):
-                results = chain.from_iterable(islice(observed, len(own)))
-                count_timeline(timeline, list(islice(counts, len(timeline.entries))), results, tracker, keep_tracks)
-        for index, (sequence, count) in enumerate(self.sequences, len(segments)):
-            observations = self._observer.sieve.sift(sequence.observations(), count.scene.view_px)
-            keep_going = partial(self.progress.keep_going, index)
-            count_sequence(count, observations, 1 / sequence.frame_rate, tracker, keep_tracks, keep_going)
+            for count in counts:
+                count.run(observed, archive.store, lambda: progress.stopping)
+        for index, (sequence, source) in enumerate(self._sequences, len(segments)):
+            if rest := plan([Stretch([source], 1, digest(archive.recipe, source.fingerprint.id))])[0]:
+                rest.run(iter([self._replay(sequence, source, index)]), archive.store, lambda: progress.stopping)
 
-    def _blank_count(self, recording: Recording) -> SourceCount:
-        video = recording.video
-        scene = self._scene(video.width, video.height, self._observer.wanted_input(video).class_names)
-        return SourceCount(video.path, recording.camera, scene)
+    def _sources(self, timeline: Timeline) -> list[Source]:
+        sources, before_s = [], 0.0
+        for entry in timeline.entries:
+            recording, video = entry.recording, entry.recording.video
+            scene = self._settings.scene(video.width, video.height, self._observer.wanted_input(video).class_names)
+            count = SourceCount(str(video.path), recording.camera, entry.skip_s, entry.skip_s, scene=scene)
+            start_s = recording.start.timestamp() if recording.start else None
+            sources.append(Source(count, recording.fingerprint, video, start_s, before_s + entry.gap_s - entry.skip_s))
+            self.videos.append((recording, count))
+            before_s = video.duration_s
+        return sources
 
-    def _scene(self, width: int, height: int, class_names: tuple[str, ...]) -> Scene:
-        settings = self._settings
-        return Scene(width, height, settings.upstream, settings.counting_line, settings.region, class_names)
+    def _read_sequences(self, paths: list[Path]) -> list[tuple[Sequence, Source]]:
+        found: dict[str, tuple[Sequence, Source]] = {}
+        for path, name in sorted(distinct_names(set(paths)).items()):
+            try:
+                sequence = read_sequence(path)
+            except InputError as error:
+                self.failures.append(Failure(str(path), str(error)))
+                continue
+            scene = self._settings.scene(sequence.width, sequence.height, sequence.class_names)
+            source = Source(SourceCount(str(path), self._settings.camera or name, scene=scene), sequence.fingerprint)
+            if found.setdefault(source.fingerprint.id, (sequence, source))[1] is not source:
+                self.repeats.append(path)
+        return list(found.values())
+
+    def _replay(self, sequence: Sequence, source: Source, index: int) -> Iterator[Sighting | Watched]:
+        until_s = 0.0
+        for seen in self._observer.sieve.sift(sequence.observations(), source.count.scene.view_px):
+            if not self.progress.keep_going(index, seen.time_s):
+                break
+            until_s = seen.time_s + 1 / sequence.frame_rate
+            yield Sighting(0, seen)
+        yield Watched(0, 0, until_s)

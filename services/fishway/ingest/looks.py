@@ -8,8 +8,8 @@ import av
 
 from fishway.core.arrays import Pixels
 from fishway.core.errors import InputError
-from fishway.ingest.blindness import is_black
-from fishway.ingest.coverage import Coverage
+from fishway.ingest.blindness import Stillness, is_black, is_smeared
+from fishway.ingest.coverage import BLACK, SMEARED, Coverage
 from fishway.ingest.segments import Segment
 from fishway.video.decoding import key_frame_near, read_frames
 from fishway.video.files import VideoFile
@@ -22,16 +22,31 @@ class Look:
     time_s: float  # in that file
     clock_s: float  # in the segment
     picture: Pixels
-    black: bool
+    blind: bool  # black or smeared
+
+
+@dataclass(slots=True)
+class Effort:
+    """Frames, by what became of them."""
+
+    decoded: int = 0
+    damaged: int = 0
+    gated: int = 0  # the detector was spared them
 
 
 class Footage:
     """`keep_going` is told how many of the segment's seconds are read, and may answer that reading is to stop."""
 
     def __init__(
-        self, segment: Segment, scaler_for: Callable[[VideoFile], Scaler], keep_going: Callable[[float], bool]
+        self,
+        segment: Segment,
+        scaler_for: Callable[[VideoFile], Scaler],
+        keep_going: Callable[[float], bool],
+        stillness: Stillness | None,
+        effort: Effort,
     ) -> None:
         self._segment, self._scaler_for, self._keep_going = segment, scaler_for, keep_going
+        self._stillness, self.effort = stillness, effort
         self.coverage: list[Coverage] = []
         self._interval_s = 0.0
 
@@ -55,23 +70,26 @@ class Footage:
         for part in self._segment.parts:
             if not going:
                 return
-            coverage, scaler = Coverage(part), self._scaler_for(part.video)
+            coverage, scaler = Coverage(part, None if self.coverage else self._stillness), self._scaler_for(part.video)
             self.coverage.append(coverage)
             looked_s = -math.inf
             try:
                 for timed in read_frames(part.video, part.start_s, part.end_s, part.video.width / scaler.whole_width):
                     time_s = timed.time_s
                     coverage.note_frame(time_s, timed.damaged)
+                    self.effort.decoded += 1
+                    self.effort.damaged += timed.damaged
                     if time_s - looked_s < self._interval_s:
+                        self.effort.gated += 1
                         continue
                     picture, looked_s = scaler(timed.frame), time_s
-                    black = is_black(picture)
-                    coverage.note_picture(time_s, picture, black)
-                    yield Look(part.entry, time_s, before_s + time_s - part.start_s, picture, black)
+                    blindness = BLACK if is_black(picture) else SMEARED if is_smeared(picture) else None
+                    coverage.note_picture(time_s, picture, blindness)
+                    yield Look(part.entry, time_s, before_s + time_s - part.start_s, picture, bool(blindness))
                     if not (going := self._keep_going(before_s + time_s - part.start_s)):
                         break
             except InputError as error:
-                coverage.failure = str(error)
+                coverage.failure, coverage.is_passing = str(error), True
             except av.FFmpegError as error:
                 coverage.failure = f"Its pictures cannot be converted: {error.strerror}. Export it again as H.264."
             coverage.close(interrupted=not going)

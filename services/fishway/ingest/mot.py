@@ -11,8 +11,10 @@ import numpy as np
 
 from fishway.core.arrays import Flags, Floats, Ints
 from fishway.core.detections import NO_DETECTIONS, Detections, Observation
+from fishway.core.digests import digest
 from fishway.core.errors import InputError
 from fishway.core.passages import UNKNOWN_SPECIES
+from fishway.core.records import Fingerprint
 
 INFO_FILE = "seqinfo.ini"
 DETECTIONS_FILE = "det/det.txt"
@@ -37,6 +39,16 @@ class Sequence:
     class_names: tuple[str, ...]  # empty when the detections have no classes
     frames: Ints = field(repr=False)  # (N,) rising: the frame of each row of `detections`
     detections: Detections = field(repr=False)
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        """Sequences without a box cannot be told apart but by their names."""
+        found, facts = self.detections, (self.width, self.height, self.frame_rate, self.frame_count, self.class_names)
+        arrays = [
+            each.tobytes() for each in (self.frames, found.boxes, found.scores, found.classes) if each is not None
+        ]
+        content = digest(facts, *arrays, "" if len(found) else self.name)
+        return Fingerprint(content, content, content, 0, 0)
 
     def observations(self) -> Iterator[Observation]:
         """One observation a frame, the empty frames included."""

@@ -11,9 +11,9 @@ from fishway.core.arrays import Flags, Pixels
 from fishway.core.boxes import ious
 from fishway.core.detections import NO_DETECTIONS, Detections, Frame, Observation
 from fishway.core.stages import Detector, DetectorInput, Embedder, Enhancer
-from fishway.ingest.blindness import is_lit
-from fishway.ingest.coverage import Coverage
-from fishway.ingest.looks import Footage, Look
+from fishway.ingest.blindness import Stillness, is_lit
+from fishway.ingest.coverage import Watched
+from fishway.ingest.looks import Effort, Footage, Look
 from fishway.ingest.segments import Segment
 from fishway.ingest.sieve import Sieve
 from fishway.ingest.streams import through
@@ -29,6 +29,27 @@ FOLLOWED_IOU = 0.3
 class Sighting:
     entry: int  # which of the timeline's files
     observation: Observation  # timed in that file
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Carry:
+    """What a live segment hands to the next, which has no time to look ahead."""
+
+    background: Pixels | None = None
+    stillness: Stillness | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Watch:
+    """A segment that is observed as `sightings` is drawn."""
+
+    sightings: Iterator[Sighting]
+    footage: Footage
+    watcher: Watcher
+
+    @property
+    def carry(self) -> Carry:
+        return Carry(self.watcher.background, self.footage.coverage[-1].stillness)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,30 +68,43 @@ class Observer:
         width, height = video.width * video.pixel_aspect * (right - left), video.height * (bottom - top)
         return self.detector.describe(round(width), round(height))
 
-    def observe(self, segment: Segment, keep_going: Callable[[float], bool]) -> Iterator[Sighting | Coverage]:
-        """The sightings in order, then each part's coverage."""
+    def observe(self, segment: Segment, keep_going: Callable[[float], bool]) -> Iterator[Sighting | Watched]:
+        """The sightings in order, then what became of each part."""
+        watch = self.watch(segment, keep_going, Carry(), Effort())
+        yield from watch.sightings
+        yield from (coverage.watched for coverage in watch.footage.coverage)
+
+    def watch(self, segment: Segment, keep_going: Callable[[float], bool], carry: Carry, effort: Effort) -> Watch:
         wanted = self.wanted_input(segment.parts[0].video)
+        if carry.background is not None and carry.background.shape[:2] != (wanted.height, wanted.width):
+            carry = Carry()
         scaler_for = cache(lambda orientation: Scaler(orientation, wanted.width, wanted.height, self.sieve.region))
-        footage = Footage(segment, lambda video: scaler_for(video.orientation), keep_going)
-        start_px, end_px = np.reshape(self.sieve.region, (2, 2)) * segment.size
+        footage = Footage(segment, lambda video: scaler_for(video.orientation), keep_going, carry.stillness, effort)
+        watcher = Watcher(self.sieve.masked(wanted.width, wanted.height), self.every_frame, carry.background)
+        embedded = self._embedded(self._detected(footage, watcher, wanted))
+        return Watch(self._in_source(embedded, segment.size, wanted), footage, watcher)
+
+    def _in_source(
+        self, embedded: Iterator[tuple[Look, Detections]], size: tuple[int, int], wanted: DetectorInput
+    ) -> Iterator[Sighting]:
+        start_px, end_px = np.reshape(self.sieve.region, (2, 2)) * size
         scale, shift = np.tile((end_px - start_px) / (wanted.width, wanted.height), 2), np.tile(start_px, 2)
-        for look, found in self._embedded(self._detected(footage, wanted)):
+        for look, found in embedded:
             in_source = replace(found, boxes=(found.boxes * scale + shift).astype(np.float32)) if len(found) else found
             yield Sighting(look.entry, Observation(look.time_s, in_source))
-        yield from footage.coverage
 
-    def _detected(self, footage: Footage, wanted: DetectorInput) -> Iterator[tuple[Look, Detections]]:
+    def _detected(self, footage: Footage, watcher: Watcher, wanted: DetectorInput) -> Iterator[tuple[Look, Detections]]:
         looks, lead_in = footage.looks(), footage.lead_in()
         if self.enhancer:
             lead_in = list(self.enhancer.enhance(lead_in))
-            enhanced = through(self.enhancer.enhance, looks, lambda look: None if look.black else look.picture)
+            enhanced = through(self.enhancer.enhance, looks, lambda look: None if look.blind else look.picture)
             looks = (look if picture is None else replace(look, picture=picture) for look, picture in enhanced)
-        watcher = Watcher(self.sieve.masked(wanted.width, wanted.height), self.every_frame)
         picture_px = np.array([0.0, 0, wanted.width, wanted.height])
         glances = watcher.glances(looks, lead_in, footage.pace)
 
         def request(glance: Glance) -> Frame | None:
             if not watcher.is_worth_detecting(glance):
+                footage.effort.gated += 1
                 return None
             picture = glance.look.picture
             return Frame(
@@ -79,7 +113,7 @@ class Observer:
 
         for glance, found in through(self.detector.detect, glances, request):
             found = found and self.sieve.unmasked(found, picture_px)
-            if found and glance.look.black:
+            if found and glance.look.blind:
                 found = found.select(np.array([is_lit(crop) for crop in _crops(glance.look.picture, found)]))
             watcher.learn(glance, found)
             if found is not None or not glance.after_fish:

@@ -4,13 +4,16 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from fishway.core.counts import Failure
+from fishway.core.digests import digest
 from fishway.core.errors import InputError
+from fishway.core.records import Fingerprint
 from fishway.core.settings import Settings
+from fishway.ingest.fingerprints import fingerprint_of
 from fishway.ingest.inputs import Inputs
 from fishway.ingest.names import Labeller, camera_folder
 from fishway.video.files import VideoFile, probe
@@ -19,6 +22,7 @@ from fishway.video.files import VideoFile, probe
 @dataclass(frozen=True, slots=True)
 class Recording:
     video: VideoFile
+    fingerprint: Fingerprint
     camera: str
     start: datetime | None  # in UTC, with the clock's offset applied
     series: tuple[Path, str]  # its folder and its name's form, which files from one recorder share
@@ -27,6 +31,7 @@ class Recording:
 @dataclass(frozen=True, slots=True)
 class Catalogue:
     recordings: list[Recording]
+    copies: list[Path]
     failures: list[Failure]
     warnings: list[str]
 
@@ -36,10 +41,11 @@ def catalogue(inputs: Inputs, settings: Settings, zone: tzinfo, threads: int) ->
     folder_names = distinct_names(set(map(camera_folder, inputs.videos)))
     with ThreadPoolExecutor(threads) as pool:
         probed = list(pool.map(_probe_or_failure, inputs.videos))
-    found = Catalogue([], [video for video in probed if isinstance(video, Failure)], [])
-    for video in probed:
+    found = Catalogue([], [], [each for each in probed if isinstance(each, Failure)], [])
+    by_content = defaultdict[str, list[tuple[Recording, str | None]]](list)
+    for video, fingerprint in (each for each in probed if not isinstance(each, Failure)):
         # An annotated copy that was left beside the recordings would count every fish twice.
-        if isinstance(video, Failure) or (video.is_own_output and video.path not in inputs.named):
+        if video.is_own_output and video.path not in inputs.named:
             continue
         label, folder = labeller.label(video.path), camera_folder(video.path)
         if label.warning:
@@ -49,25 +55,44 @@ def catalogue(inputs: Inputs, settings: Settings, zone: tzinfo, threads: int) ->
                 seconds=settings.clock_offset
             )
         camera = settings.camera or label.channel or folder_names[folder]
-        found.recordings.append(Recording(video, camera, start, (folder, label.series)))
+        # Two recordings may open alike, as with a recorder's logo, but not from one camera at one time.
+        when = start.timestamp() if start else video.path.name
+        placed = replace(fingerprint, opening=digest(fingerprint.opening, camera, when))
+        recording = Recording(video, placed, camera, start, (folder, label.series))
+        by_content[fingerprint.content].append((recording, label.channel))
+    for alike in by_content.values():
+        _sort_copies(alike, found)
     found.warnings.extend(_doubts(found.recordings))
     return found
 
 
+def _sort_copies(alike: list[tuple[Recording, str | None]], found: Catalogue) -> None:
+    """Files with the same bytes are one recording, unless their names give one start and different channels."""
+
+    def originality(pair: tuple[Recording, str | None]) -> tuple[object, ...]:
+        recording, path = pair[0], pair[0].video.path
+        return recording.start is None, pair[1] is None, recording.start, len(path.parts), len(str(path)), path
+
+    (first, first_channel), *others = sorted(alike, key=originality)
+    found.recordings.append(first)
+    cameras = {first.camera}
+    for other, channel in others:
+        if channel and first_channel and other.start == first.start and other.camera not in cameras:
+            cameras.add(other.camera)
+            own = replace(other.fingerprint, id=digest(other.fingerprint.content, channel))
+            found.recordings.append(replace(other, fingerprint=own))
+        else:
+            found.copies.append(other.video.path)
+
+
 def _doubts(recordings: list[Recording]) -> Iterator[str]:
-    """What only the user can settle: likely copies whose times are unknown, and files that claim one start."""
+    """What only the user can settle: files that claim one start."""
     alike: dict[object, Recording] = {}
     for recording in recordings:
-        video = recording.video
-        other = alike.setdefault(
-            (recording.camera, recording.start, video.size_bytes * (not recording.start)), recording
-        )
-        if other is recording:
-            continue
-        if not recording.start:
-            yield f"{video.path} may be a copy of {other.video.path}. Neither has a start time, so both are counted."
-        elif video.size_bytes != other.video.size_bytes:
-            yield f"{video.path} and {other.video.path} share a camera and a start. --start-times corrects it."
+        other = alike.setdefault((recording.camera, recording.start), recording)
+        if recording.start and other is not recording:
+            both = f"{recording.video.path} and {other.video.path}"
+            yield f"{both} share a camera and a start. --start-times corrects it."
 
 
 def distinct_names(paths: set[Path]) -> dict[Path, str]:
@@ -86,8 +111,8 @@ def distinct_names(paths: set[Path]) -> dict[Path, str]:
     return names
 
 
-def _probe_or_failure(path: Path) -> VideoFile | Failure:
+def _probe_or_failure(path: Path) -> tuple[VideoFile, Fingerprint] | Failure:
     try:
-        return probe(path)
+        return probe(path), fingerprint_of(path)
     except InputError as error:
         return Failure(str(path), str(error))

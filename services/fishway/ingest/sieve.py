@@ -10,7 +10,7 @@ import numpy as np
 from fishway.core.arrays import Floats, Pixels
 from fishway.core.boxes import areas
 from fishway.core.detections import Detections, Observation
-from fishway.core.settings import FourShares, Polygon
+from fishway.core.setting_types import FourShares, Polygon
 from fishway.video.scaling import WHOLE_PICTURE
 
 MASKED_SHARE = 0.7  # of a box, for it to be dropped

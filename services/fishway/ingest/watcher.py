@@ -43,25 +43,33 @@ class Glance:
 class Watcher:
     """Keeps one segment's background and gate."""
 
-    def __init__(self, ignored: Pixels, every_frame: bool) -> None:
+    def __init__(self, ignored: Pixels, every_frame: bool, background: Pixels | None = None) -> None:
+        """Without a background from the footage just before, it learns one from the segment's opening."""
         self._every_frame = every_frame
         self._gate = Gate(ignored)
-        self._background = RunningBackground(np.zeros((*ignored.shape, 3), np.uint8))
+        self._is_seeded = background is not None
+        self._background = RunningBackground(
+            np.zeros((*ignored.shape, 3), np.uint8) if background is None else background
+        )
         self._background_cells = self._checked_cells = self._gate.cells(self._background.scene)
-        self._background_is_black = True
+        self._background_is_black = is_black(self._background.scene)
         self._looked_s = self._learned_s = self._checked_s = -math.inf
         self._fish_s = self._busy_s = self._hurried_s = -math.inf
         self._last_boxes = self._boxes_before = NO_DETECTIONS.boxes
 
+    @property
+    def background(self) -> Pixels:
+        return self._background.scene
+
     def glances(self, looks: Iterator[Look], lead_in: list[Pixels], pace: Callable[[float], None]) -> Iterator[Glance]:
         """The looks that are worth taking. `pace` is told how soon the next one is wanted."""
-        ahead, seeded = deque[Look](), False
+        ahead = deque[Look]()
         while look := (ahead.popleft() if ahead else next(looks, None)):
-            if not seeded or (self._background_is_black and not look.black and not ahead):
+            if not self._is_seeded or (self._background_is_black and not look.blind and not ahead):
                 pace(0 if self._every_frame else CLOSE_INTERVAL_S)
                 ahead.extend(_opening(look, looks, SEED_BYTES // look.picture.nbytes))
-                self._seed([] if seeded else lead_in, [look, *ahead])
-                seeded = True
+                self._seed([] if self._is_seeded else lead_in, [look, *ahead])
+                self._is_seeded = True
             hurried = look.clock_s - self._hurried_s < HURRY_S
             interval_s = 0 if self._every_frame else CLOSE_INTERVAL_S if hurried else CALM_INTERVAL_S
             if not ahead or look.clock_s - self._looked_s >= interval_s:
@@ -71,7 +79,7 @@ class Watcher:
 
     def is_worth_detecting(self, glance: Glance) -> bool:
         look = glance.look
-        if look.black and not self._background_is_black:
+        if look.blind and not self._background_is_black:
             return False
         glance.after_fish = look.clock_s - self._fish_s <= HOLD_S
         if self._every_frame:
@@ -99,7 +107,7 @@ class Watcher:
             if glance.change is not None:
                 self._gate.note_harmless(glance.change, detections.boxes, look.clock_s)
         elapsed_s = look.clock_s - self._learned_s
-        if elapsed_s >= LEARN_INTERVAL_S and (self._background_is_black or not look.black):
+        if elapsed_s >= LEARN_INTERVAL_S and (self._background_is_black or not look.blind):
             shielded = np.concatenate([self._last_boxes, self._boxes_before])
             self._background.learn(look.picture, shielded, min(elapsed_s, 2 * LEARN_INTERVAL_S))
             self._refresh(look.clock_s)
@@ -118,7 +126,7 @@ class Watcher:
     def _seed(self, lead_in: list[Pixels], opening: list[Look]) -> None:
         """Start from the footage before and after, since a fish may be in view in the first frame."""
         before = [picture for picture in lead_in if not is_black(picture)]
-        after = [look.picture for look in opening if not look.black] or [look.picture for look in opening[:1]]
+        after = [look.picture for look in opening if not look.blind] or [look.picture for look in opening[:1]]
         chosen = np.linspace(0, len(after) - 1, min(SEED_PICTURES - len(before), len(after))).astype(int)
         self._background = RunningBackground(median_scene([*before, *(after[index] for index in chosen)]))
         self._refresh(opening[0].clock_s)

@@ -15,11 +15,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from fishway.ingest.coverage import Coverage
+from fishway.ingest.coverage import Watched
 from fishway.ingest.observer import Observer, Sighting
 from fishway.ingest.segments import Segment
 
-Observed = Iterator[Sighting | Coverage]
+Observed = Iterator[Sighting | Watched]
 SEGMENTS_AHEAD = 4  # a worker; finished ones wait on disk for the slowest
 SPOOL_BATCH = 500
 _SPAWN = multiprocessing.get_context("spawn")  # the only way on Windows, and the only safe one with threads or CUDA
@@ -31,10 +31,11 @@ class Progress:
     def __init__(self, segments: int) -> None:
         self._read_s = _SPAWN.RawArray(ctypes.c_double, max(segments, 1))
         self._stopping = _SPAWN.RawValue(ctypes.c_bool, False)
+        self.skipped_s = 0.0  # counted by an earlier run
 
     @property
     def read_s(self) -> float:
-        return float(sum(self._read_s[:]))
+        return self.skipped_s + float(sum(self._read_s[:]))
 
     @property
     def stopping(self) -> bool:
@@ -116,7 +117,7 @@ def _read_back(future: Future[Path], segment: Segment) -> Observed:
         spool = future.result()
     except (BrokenProcessPool, OSError) as error:
         reason = f"A worker stopped ({error}). Free some memory and disk space, or count it again with --workers 1."
-        yield from (Coverage(part, failure=reason) for part in segment.parts)
+        yield from (Watched(part.entry, part.start_s, part.start_s, (), reason, True) for part in segment.parts)
         return
     with spool.open("rb") as file:
         while file.peek(1):

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -24,14 +25,15 @@ from fishway.video.writing import write_video
 
 LONGEST_SIDE_PX = 1280
 TRAIL_S = 2.0
+OPENING_FRAMES = 15
 Masks = Sequence[Sequence[tuple[float, float]]]
 
 
 def write_preview(path: Path, video: VideoFile, scene: Scene, masks: Masks) -> None:
     """From a few places in the video, the brightest frame, since the first is often black."""
-    scaler = Scaler(video.orientation, *_shown_size(video))
-    frames = [key_frame_near(video, video.duration_s * share) for share in (0.5, 0.9)]
-    frames += [timed.frame for timed in read_frames(video, 0, 1)][-1:]
+    scaler = Scaler(video.orientation, *video.shown_size(LONGEST_SIDE_PX))
+    frames = [key_frame_near(video, video.duration_s * share) for share in (0.5, 0.9) if video.duration_s]
+    frames += [timed.frame for timed in deque(islice(read_frames(video), OPENING_FRAMES), maxlen=1)]
     picture = max((scaler(frame).copy() for frame in frames if frame), key=lambda pixels: pixels.mean())
     draw_scene(picture, scene, masks)
     path.write_bytes(cv2.imencode(path.suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes())
@@ -46,7 +48,7 @@ def write_annotated(
     """All the videos in turn, at the size of the first. The totals rise as each counted fish crosses the line."""
 
     def pictures() -> Iterator[tuple[float, Pixels]]:
-        size, totals, before_s = _shown_size(sources[0][0]), Counter[Direction](), 0.0
+        size, totals, before_s = sources[0][0].shown_size(LONGEST_SIDE_PX), Counter[Direction](), 0.0
         for video, count in sources:
             time_s = 0.0
             with suppress(InputError, av.FFmpegError):  # the count has already named such a file
@@ -78,9 +80,3 @@ def _annotated(
         draw_totals(picture, totals[Direction.UP], totals[Direction.DOWN])
         yield timed.time_s, picture
     totals.update(passage.direction for passage in coming)
-
-
-def _shown_size(video: VideoFile) -> tuple[int, int]:
-    width = video.width * video.pixel_aspect
-    scale = min(LONGEST_SIDE_PX / max(width, video.height), 1)
-    return 2 * round(width * scale / 2), 2 * round(video.height * scale / 2)

@@ -1,10 +1,10 @@
 """The passages file: one row a passage."""
 
 from collections.abc import Iterable
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 
-from fishway.core.counts import SourceCount
+from fishway.core.counts import Count
 from fishway.results.spreadsheet import write_rows
 
 COLUMNS = ("passage_id", "camera", "source", "offset_s", "time", "direction", "species", "confidence", "length_px")
@@ -15,14 +15,14 @@ def is_passages_file(path: Path) -> bool:
         return file.read(len(COLUMNS[0])) == COLUMNS[0]
 
 
-def write_passages(path: Path, counts: Iterable[SourceCount], zone: tzinfo) -> None:
+def write_passages(path: Path, counts: Iterable[Count], zone: tzinfo) -> None:
     rows = (
         (
             passage.passage_id,
             count.camera,
-            str(count.path),
+            count.source,
             passage.offset_s,
-            passage.time.astimezone(zone).isoformat(timespec="milliseconds") if passage.time else "",
+            "" if passage.unix_s is None else _iso(passage.unix_s, zone),
             passage.direction.value,
             passage.species,
             round(passage.confidence, 3),
@@ -32,3 +32,7 @@ def write_passages(path: Path, counts: Iterable[SourceCount], zone: tzinfo) -> N
         for passage in sorted(count.passages, key=lambda passage: passage.offset_s)
     )
     write_rows(path, COLUMNS, rows)
+
+
+def _iso(unix_s: float, zone: tzinfo) -> str:
+    return datetime.fromtimestamp(unix_s, zone).isoformat(timespec="milliseconds")

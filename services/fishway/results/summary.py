@@ -4,23 +4,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from fishway.core.counts import Failure, PassageRecord, SourceCount
+from fishway.core.counts import Count, Failure
 from fishway.core.passages import Direction
+from fishway.core.records import PassageRecord
 
 
-def summarise(counts: list[SourceCount], failures: list[Failure]) -> dict[str, Any]:
+def summarise(counts: list[Count], failures: list[Failure]) -> dict[str, Any]:
     by_camera, by_species = defaultdict(list), defaultdict(list)
     for count in counts:
         by_camera[count.camera].append(count)
         for passage in count.passages:
             by_species[passage.species].append(passage)
-    failures = failures + [Failure(str(count.path), count.failure) for count in counts if count.failure]
+    failures = failures + [Failure(count.source, count.failure) for count in counts if count.failure]
     return {
         **_watched_totals(counts),
         "failed": [{"input": failure.source, "reason": failure.reason} for failure in failures],
         "unobserved": [
             {
-                "source": str(count.path),
+                "source": count.source,
                 "start_s": round(gap.start_s, 2),
                 "end_s": round(gap.end_s, 2),
                 "reason": gap.reason,
@@ -39,6 +40,6 @@ def _totals(passages: Iterable[PassageRecord]) -> dict[str, int]:
     return {"up": up, "down": down, "net": up - down}
 
 
-def _watched_totals(counts: list[SourceCount]) -> dict[str, float]:
+def _watched_totals(counts: list[Count]) -> dict[str, float]:
     observed_s = round(sum(count.observed_s for count in counts), 2)
     return {**_totals(passage for count in counts for passage in count.passages), "observed_s": observed_s}

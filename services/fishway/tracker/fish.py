@@ -6,11 +6,13 @@ from typing import Final
 
 from fishway.tracker.conditions import Visibility
 from fishway.tracker.flow import Flow
-from fishway.tracker.sightings import Sighting, extent, is_cut, middle
+from fishway.tracker.sightings import Box, Sighting, extent, is_cut, middle
 from fishway.tracker.species_vote import add_vote
 
 _END_SIGHTINGS: Final = 20
 _SURE: Final = 15.0  # log odds
+_BEST_VIEWS: Final = 3
+_VIEWS_APART_S: Final = 0.3
 _TURN: Final = 0.04  # of the view: a smaller retreat is jitter
 
 
@@ -31,6 +33,7 @@ class Fish:
     whole_views: int = 0
     whole_length_sum: float = 0.0
     longest_view: float = 0.0
+    best_views: list[tuple[float, float, Box]] = field(default_factory=list)  # merit, time and box; the best first
 
     @property
     def length(self) -> float:
@@ -55,6 +58,7 @@ class Fish:
         for three in zip(sightings, sightings[1:], sightings[2:], strict=False):
             self.visibility.add_lurch(*three)
         self._note_size(sightings)
+        self._note_views(sightings)
         self.opening = (self.opening + sightings)[:_END_SIGHTINGS]
         self.closing = (self.closing + sightings)[-_END_SIGHTINGS:]
 
@@ -82,6 +86,13 @@ class Fish:
         elif self.heading < 0:
             self.furthest = (min(low, self.furthest[0]), min(high, self.furthest[1]))
 
+    def _note_views(self, sightings: list[Sighting]) -> None:
+        views = [*self.best_views, *((_merit(sighting), sighting.time_s, sighting.box_px) for sighting in sightings)]
+        self.best_views = []
+        while views and len(self.best_views) < _BEST_VIEWS:
+            self.best_views.append(best := max(views))
+            views = [view for view in views if abs(view[1] - best[1]) >= _VIEWS_APART_S]
+
     def _note_size(self, sightings: list[Sighting]) -> None:
         whole_lengths: list[float] = []
         for sighting in sightings:
@@ -93,3 +104,11 @@ class Fish:
             # The median, since some boxes cover only part of the fish.
             self.whole_length_sum += sorted(whole_lengths)[len(whole_lengths) // 2] * len(whole_lengths)
             self.whole_views += len(whole_lengths)
+
+
+def _merit(sighting: Sighting) -> float:
+    """A view is good if it is sure, large, whole and clear of other fish."""
+    whole = 0.3 if is_cut(sighting.along) or is_cut(sighting.across) else 1.0
+    return (
+        sighting.score * math.sqrt(extent(sighting.along) * extent(sighting.across)) * whole * (1.1 - sighting.covered)
+    )

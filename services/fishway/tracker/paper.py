@@ -4,6 +4,7 @@ It is written from the paper's description, and is the baseline that the default
 Lifetimes are in seconds. Where the paper gives no figure, the constant is our choice.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Final
@@ -13,7 +14,7 @@ import numpy as np
 from fishway.core.arrays import Floats
 from fishway.core.detections import Observation
 from fishway.core.geometry import Scene
-from fishway.core.passages import UNKNOWN_SPECIES, Direction, Passage, Settled, Track
+from fishway.core.passages import UNKNOWN_SPECIES, Direction, Passage, Settled, Track, View
 from fishway.tracker import kalman
 from fishway.tracker.assignment import best_pairs
 from fishway.tracker.flow import Flow
@@ -42,9 +43,9 @@ class PaperTracker:
         self._min_score = min_score
 
     def track(self, scene: Scene, observations: Iterable[Observation]) -> Iterator[Settled]:
-        timeline = _Timeline(scene, self._min_score)
-        yield from map(timeline.step, observations)
-        yield _NOTHING
+        cascade = Cascade(scene, self._min_score, CascadeState())
+        yield from map(cascade.step, observations)
+        yield cascade.finish()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -90,22 +91,39 @@ class _Target:
             self.gallery = [*self.gallery, seen.vector][-_GALLERY_SIZE:]
 
 
-class _Timeline:
-    def __init__(self, scene: Scene, min_score: float) -> None:
+@dataclass(slots=True, eq=False)
+class CascadeState:
+    targets: list[_Target] = field(default_factory=list)
+    time_s: float = 0.0
+    tracks_made: int = 0
+
+
+class Cascade:
+    """Steps a state through one timeline's observations."""
+
+    def __init__(self, scene: Scene, min_score: float, state: CascadeState) -> None:
+        self._scene = scene
         self._class_names = scene.class_names
         self._flow = Flow(scene)
         self._min_score = min_score
-        self._targets: list[_Target] = []
-        self._time_s = 0.0
-        self._tracks_made = 0
+        self._state = state
+
+    @property
+    def open_since_s(self) -> float:
+        return min((target.last.time_s for target in self._state.targets), default=math.inf)
+
+    def finish(self) -> Settled:
+        self._state.targets = []
+        return _NOTHING
 
     def step(self, observation: Observation) -> Settled:
-        before_s, self._time_s = self._time_s, observation.time_s
-        if not (self._targets or len(observation.detections)):
+        state = self._state
+        before_s, state.time_s = state.time_s, observation.time_s
+        if not (state.targets or len(observation.detections)):
             return _NOTHING
-        self._targets = [target for target in self._targets if self._time_s - target.last.time_s <= _LONGEST_MISS_S]
-        for target in self._targets:
-            target.predict(self._time_s - before_s)
+        state.targets = [target for target in state.targets if state.time_s - target.last.time_s <= _LONGEST_MISS_S]
+        for target in state.targets:
+            target.predict(state.time_s - before_s)
         unmatched = self._read(observation)
         matches = self._match(unmatched, before_s)
 
@@ -114,14 +132,14 @@ class _Timeline:
             last_seen_s, last_centre = target.last.time_s, target.centre
             target.update(seen)
             if not target.track_id and len(target.unreported) >= _CONFIRMING_HITS:
-                self._tracks_made += 1
-                target.track_id = self._tracks_made
+                state.tracks_made += 1
+                target.track_id = state.tracks_made
             if target.track_id:
                 tracks.append(_report(target))
                 if passage := self._crossing(target, last_seen_s, last_centre):
                     passages.append(passage)
-        self._targets = [target for target in self._targets if target.track_id or target in matches]
-        self._targets += map(_start, unmatched)
+        state.targets = [target for target in state.targets if target.track_id or target in matches]
+        state.targets += map(_start, unmatched)
         return Settled(tuple(tracks), tuple(passages)) if tracks else _NOTHING
 
     def _read(self, observation: Observation) -> list[_Seen]:
@@ -142,11 +160,11 @@ class _Timeline:
     def _match(self, unmatched: list[_Seen], before_s: float) -> dict[_Target, _Seen]:
         """The cascade gives the most lately seen tracks first choice. Overlap then serves those seen last time."""
         matches: dict[_Target, _Seen] = {}
-        confirmed = [target for target in self._targets if target.track_id]
+        confirmed = [target for target in self._state.targets if target.track_id]
         for last_seen_s in sorted({target.last.time_s for target in confirmed}, reverse=True):
             level = [target for target in confirmed if target.last.time_s == last_seen_s]
             matches |= _take(level, unmatched, _cascade_gain)
-        fresh = [target for target in self._targets if target not in matches and target.last.time_s == before_s]
+        fresh = [target for target in self._state.targets if target not in matches and target.last.time_s == before_s]
         return matches | _take(fresh, unmatched, _overlap_gain)
 
     def _crossing(self, target: _Target, before_s: float, before: tuple[float, float]) -> Passage | None:
@@ -160,9 +178,9 @@ class _Timeline:
             return None
         crossed_s = before_s + share * (seen.time_s - before_s)
         direction = Direction.UP if end_offset > 0 else Direction.DOWN
-        first = target.first
+        first, views = target.first, (View(seen.time_s, self._scene.as_shares(seen.box)),)
         return Passage(
-            target.track_id, crossed_s, direction, seen.species, seen.score, seen.length, first.time_s, first.box
+            target.track_id, crossed_s, direction, seen.species, seen.score, seen.length, first.time_s, first.box, views
         )
 
 

@@ -3,7 +3,8 @@
 import math
 from typing import Final
 
-from fishway.core.passages import UNKNOWN_SPECIES, Direction, Passage
+from fishway.core.geometry import Scene
+from fishway.core.passages import UNKNOWN_SPECIES, Direction, Passage, View
 from fishway.tracker.body import BodyModel
 from fishway.tracker.conditions import Conditions
 from fishway.tracker.ends import End, EndModel
@@ -21,14 +22,14 @@ _ASTRIDE_LENGTHS: Final = 0.2
 class PassageRule:
     def __init__(
         self,
-        class_names: tuple[str, ...],
+        scene: Scene,
         flow: Flow,
         model: BodyModel,
         conditions: Conditions,
         places: Places,
         settings: WindowSettings,
     ) -> None:
-        self._class_names = class_names
+        self._scene = scene
         self._flow = flow
         self._model = model
         self._ends = EndModel(flow, model, conditions, settings)
@@ -86,11 +87,12 @@ class PassageRule:
         if not self._flow.line_covers(crossing[1]):
             return None
         species = UNKNOWN_SPECIES
-        if fish.votes and self._class_names:
-            species = self._class_names[elect(fish.votes, self._conditions.species_shares)]
+        if fish.votes and self._scene.class_names:
+            species = self._scene.class_names[elect(fish.votes, self._conditions.species_shares)]
         length_px = fish.length * self._flow.unit_px
+        views = tuple(View(time_s, self._scene.as_shares(box)) for _, time_s, box in fish.best_views)
         return Passage(
-            fish.track_id, crossing[0], direction, species, confidence, length_px, first.time_s, first.box_px
+            fish.track_id, crossing[0], direction, species, confidence, length_px, first.time_s, first.box_px, views
         )
 
 

@@ -64,8 +64,15 @@ class Window:
         self._flow = flow = Flow(scene)
         self._model = model = BodyModel(settings, flow.half_across, state.conditions)
         self._joiner = Joiner(model, EndModel(flow, model, state.conditions, settings), state.conditions, settings)
-        self._rule = PassageRule(scene.class_names, flow, model, state.conditions, state.places, settings)
+        self._rule = PassageRule(scene, flow, model, state.conditions, state.places, settings)
         self._open: list[Fragment] = [piece.fragment for piece in state.pieces.values() if piece.fragment.is_open]
+
+    @property
+    def open_since_s(self) -> float:
+        starts = (
+            piece.fish.opening[0].time_s if piece.fish else piece.start_s for piece in self._state.pieces.values()
+        )
+        return min(starts, default=math.inf)
 
     def step(self, observation: Observation) -> Settled:
         state = self._state

@@ -28,7 +28,9 @@ def detector_job(photos_folder: Path, cutouts_folder: Path, pretrained: bool = T
     photos = read_photos(photos_folder)
     props = Props(read_cutouts(cutouts_folder, held_out=False), [p.pixels for p in photos if not len(p.boxes)])
     draw = partial(_draw_batch, props, photos)
-    return Job(DETECTOR_KIND, DetectorNetwork(pretrained), draw, detection_loss, {2: "height", 3: "width"})
+    return Job(
+        DETECTOR_KIND, DetectorNetwork(pretrained), draw, detection_loss, {0: "pictures", 2: "height", 3: "width"}
+    )
 
 
 def cell_targets(sample: Sample) -> Floats:

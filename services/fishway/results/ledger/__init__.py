@@ -1,0 +1,1 @@
+"""The ledger: passages, observed time and reviews, in SQLite or PostgreSQL."""

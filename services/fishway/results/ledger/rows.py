@@ -1,0 +1,100 @@
+"""The rows that live cameras and recordings both write."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, RowMapping, select
+
+from fishway.core.digests import digest
+from fishway.core.passages import Direction, View
+from fishway.core.records import Camera, PassageRecord
+from fishway.results.ledger.schema import COUNTED, cameras, ledger, passages, runs, tallies
+
+EVIDENCE_COLUMNS = ("awaits_evidence", "has_picture", "clip_start_s")
+
+
+def camera_row(connection: Connection, camera: Camera) -> RowMapping | None:
+    named = select(cameras).where(cameras.c.site == camera.site, cameras.c.name == camera.name)
+    return connection.execute(named).mappings().first()
+
+
+def camera_id(connection: Connection, camera: Camera) -> int:
+    if row := camera_row(connection, camera):
+        return int(row["id"])
+    adding = cameras.insert().values(site=camera.site, name=camera.name).returning(cameras.c.id)
+    return int(connection.execute(adding).scalar_one())
+
+
+def run_id(connection: Connection, recipe: str) -> str:
+    key = digest(recipe, size=8)
+    if connection.scalar(select(runs.c.id).where(runs.c.id == key)) is None:
+        connection.execute(runs.insert().values(id=key, recipe=recipe, first_used_s=time.time()))
+    return key
+
+
+def passage_row(record: PassageRecord, camera: int, run: str, recording: str | None) -> dict[str, Any]:
+    return {
+        "id": record.passage_id,
+        "camera_id": camera,
+        "recording_id": recording,
+        "run_id": run,
+        "standing": COUNTED,
+        "offset_s": record.offset_s,
+        "unix_s": record.unix_s,
+        "direction": record.direction.value,
+        "species": record.species,
+        "confidence": record.confidence,
+        "length_px": record.length_px,
+        "track_id": record.track_id,
+        "views": [[view.time_s, *view.box] for view in record.views],
+        "stored_s": time.time(),
+        "awaits_evidence": record.awaits_evidence,
+        "has_picture": False,
+        "clip_start_s": None,
+    }
+
+
+def passage_record(row: RowMapping) -> PassageRecord:
+    return PassageRecord(
+        row["id"],
+        row["offset_s"],
+        row["unix_s"],
+        Direction(row["direction"]),
+        row["species"],
+        row["confidence"],
+        row["length_px"],
+        row["track_id"],
+        tuple(View(time_s, (left, top, right, bottom)) for time_s, left, top, right, bottom in row["views"]),
+        row["awaits_evidence"],
+    )
+
+
+def add_passages(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        numbering = ledger.update().values(sequence=ledger.c.sequence + len(rows)).returning(ledger.c.sequence)
+        first = connection.execute(numbering).scalar_one() - len(rows) + 1
+        connection.execute(passages.insert(), [row | {"sequence": number} for number, row in enumerate(rows, first)])
+        tally(connection, rows, 1)
+
+
+def set_standing(connection: Connection, row: RowMapping, standing: str) -> None:
+    if row["standing"] != standing:
+        connection.execute(passages.update().where(passages.c.id == row["id"]).values(standing=standing))
+        tally(connection, [row], -1)
+        tally(connection, [{**row, "standing": standing}], 1)
+
+
+def tally(connection: Connection, rows: Iterable[Any], sign: int) -> None:
+    """Add the passages that count to the tallies, or take them away."""
+    groups = Counter(
+        (row["camera_id"], row["recording_id"] is None, row["species"], row["direction"])
+        for row in rows
+        if row["standing"] == COUNTED
+    )
+    for values, number in groups.items():
+        key = dict(zip(("camera_id", "is_live", "species", "direction"), values, strict=True))
+        changing = tallies.update().filter_by(**key).values(number=tallies.c.number + sign * number)
+        if not connection.execute(changing).rowcount:
+            connection.execute(tallies.insert().values(**key, number=sign * number))

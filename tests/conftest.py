@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 from fishway.cli.main import main
+from fishway.results.ledger.service import Ledger
 from footage import encode, two_up_one_down
+from servers import Postgres
+from suite import Suite
 
 
 @dataclass
@@ -72,3 +75,24 @@ def count(fishway, tmp_path):
 def clip(tmp_path_factory):
     """Nine seconds: up at 2 s, down at 4.5 s and up at 7 s. Tests must not change it."""
     return encode(tmp_path_factory.mktemp("weir") / "clip.mp4", two_up_one_down().pictures())
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    """Shared, so a test that stops it needs one of its own."""
+    with Postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(params=["SQLite", "PostgreSQL"])
+def ledger(request, tmp_path):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "PostgreSQL" else None
+    opened = Ledger(tmp_path / "data", url)
+    yield opened
+    opened.database.close()
+
+
+@pytest.fixture
+def suite(tmp_path):
+    with Suite(tmp_path / "suite") as processes:
+        yield processes

@@ -58,6 +58,7 @@ def count(
     min_score: Annotated[float | None, _flag(METHOD, "Drop detections that score less.", "0..1")] = None,
     device: Annotated[Device | None, _flag(METHOD, "Where the models run; CUDA if there is one.")] = None,
     workers: Annotated[int | None, _flag(METHOD, "Processes; by default one a core, up to 8.", "N")] = None,
+    shard: Annotated[str | None, _flag(METHOD, "Count one share of the inputs, such as 0/4.", "INDEX/NUMBER")] = None,
     config: Config = None,
 ) -> None:
     """Count the fish that pass up and down."""
@@ -82,6 +83,7 @@ def count(
         "min_score": min_score,
         "device": device,
         "workers": workers,
+        "shard": shard,
         "data": data,
     }
     outputs = Outputs(passages, annotate, preview, tracks, as_json)

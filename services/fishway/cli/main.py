@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
-from fishway.cli import certs, count, demo, doctor, evaluate, serve, status, train
+from fishway.cli import certs, count, demo, doctor, evaluate, search, serve, species, status, train
 from fishway.core.errors import FishwayError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (count.count, demo.demo, serve.serve, serve.run, status.status, doctor.doctor, certs.certs):
     app.command()(command)
+app.command()(search.search)
+app.add_typer(species.app, name="species")
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")
 

@@ -23,15 +23,15 @@ class Archive:
         found = patiently(lambda: list(self._results.find_counted(ids)))
         self._stored = {file.fingerprint.id: file for file in found if file}
 
-    def reuse(self, stretches: list[Stretch]) -> int:
+    def reuse(self, stretches: list[Stretch], most: int) -> int:
         """Fill the first stretches from the ledger, as far as counting them again would give the same."""
         bases = {basis_at_end(stretches), *(stretch.basis for stretch in stretches)}
-        for reused, stretch in enumerate(stretches):
+        for reused, stretch in enumerate(stretches[:most]):
             if not all(self._is_good(source, bases) for source in stretch.sources):
                 return reused
             for source in stretch.sources:
                 self._take_up(source, self._stored[source.fingerprint.id])
-        return len(stretches)
+        return most
 
     def store(self, source: Source, basis: str) -> None:
         file, stored = self._as_file(source, basis), self._stored.pop(source.fingerprint.id, None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import tzinfo
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 from fishway.core.counts import Failure, SourceCount
@@ -20,7 +20,7 @@ from fishway.ingest.mot import Sequence, read_sequence
 from fishway.ingest.observer import Observer, Sighting
 from fishway.ingest.recordings import Recording, catalogue, distinct_names
 from fishway.ingest.segments import Segment, cut_segments
-from fishway.ingest.sources import Source, Stretch, cut_stretches, mark_apart
+from fishway.ingest.sources import Source, Stretch, cut_stretches, mark_apart, share_out, with_own_bases
 from fishway.ingest.timelines import Timeline, join_timelines
 from fishway.ingest.workers import Progress, observe_here, observe_in_workers
 
@@ -38,11 +38,22 @@ class CountJob:
         self.repeats = found.copies + [each.video.path for timeline in timelines for each in timeline.repeats]
         self.videos: list[tuple[Recording, SourceCount]] = []
         self._timelines = [(self._sources(timeline), cut_segments(timeline)) for timeline in timelines]
-        self._sequences = self._read_sequences(inputs.sequences)
+        index, shards = settings.shard
+        stretches = [cut_stretches(sources, segments, "") for sources, segments in self._timelines]
+        self._shares = share_out(stretches, index, shards)
+        self._others = {
+            source.count
+            for every, own in zip(stretches, self._shares, strict=True)
+            for stretch in (*every[: own.start], *every[own.stop :])
+            for source in stretch.sources
+        }
+        self.videos = [(recording, count) for recording, count in self.videos if count not in self._others]
+        self._sequences = self._read_sequences(inputs.sequences)[index::shards]
         self.sequences = [(sequence, source.count) for sequence, source in self._sequences]
 
         segments = [segment for _, own in self._timelines for segment in own]
-        self.length_s = sum(each.length_s for each in segments) + sum(each.duration_s for each, _ in self.sequences)
+        self._video_s = sum(segment.length_s for segment in segments)
+        self.length_s = self._video_s + sum(each.duration_s for each, _ in self.sequences)
         self.progress = Progress(len(segments) + len(self.sequences))
         self.reused = 0  # inputs
 
@@ -58,21 +69,30 @@ class CountJob:
         opening = Opening(preset=settings.preset, least_score=settings.least_score, wants_tracks=keep_tracks)
         filmed = [source for sources, _ in self._timelines for source in sources]
         mark_apart(filmed)
+        filmed = [source for source in filmed if source.count not in self._others]
         archive.look_up(filmed + [source for _, source in self._sequences])
 
-        def plan(stretches: list[Stretch]) -> tuple[TimelineCount | None, int]:
-            """What is left to count, and how many segments are not."""
-            reused = stretches[: 0 if keep_tracks else archive.reuse(stretches)]
-            self.reused += sum(len(stretch.sources) for stretch in reused)
-            rest = TimelineCount(stretches, len(reused), opening, tracker) if len(reused) < len(stretches) else None
-            return rest, sum(stretch.segments for stretch in reused)
+        def plan(stretches: list[Stretch], own: range) -> tuple[TimelineCount | None, slice]:
+            """What is left to count, and its segments. A shard also counts a stretch on each side, and drops it."""
+            stretches = with_own_bases(stretches[: own.stop + 1], own.start)
+            reused = 0 if keep_tracks else archive.reuse(stretches[own.start :], len(own))
+            self.reused += sum(len(stretch.sources) for stretch in stretches[own.start :][:reused])
+            if reused == len(own):
+                return None, slice(0)
+            first = own.start + reused if reused else max(own.start - 1, 0)
+            ends = [0, *accumulate(stretch.segments for stretch in stretches)]
+            return TimelineCount(stretches, first, opening, tracker), slice(ends[first], ends[-1])
+
+        def store(source: Source, basis: str) -> None:
+            if source.count not in self._others:
+                archive.store(source, basis)
 
         counts, segments = [], list[Segment]()
-        for sources, own in self._timelines:
-            rest, skipped = plan(cut_stretches(sources, own, archive.recipe))
+        for (sources, every), own in zip(self._timelines, self._shares, strict=True):
+            rest, left = plan(cut_stretches(sources, every, archive.recipe), own)
             counts += [rest] if rest else []
-            segments += own[skipped:]
-            progress.skipped_s += sum(segment.length_s for segment in own[:skipped])
+            segments += every[left]
+        progress.skipped_s = self._video_s - sum(segment.length_s for segment in segments)
         workers = min(self._workers, len(segments))
         if workers > 1 and sum(segment.length_s for segment in segments) > WORTH_WORKERS_S:
             observed = observe_in_workers(segments, make_observer, progress, workers)
@@ -80,10 +100,10 @@ class CountJob:
             observed = observe_here(segments, self._observer, progress)
         with closing(observed):
             for count in counts:
-                count.run(observed, archive.store, lambda: progress.stopping)
+                count.run(observed, store, lambda: progress.stopping)
         for index, (sequence, source) in enumerate(self._sequences, len(segments)):
-            if rest := plan([Stretch([source], 1, digest(archive.recipe, source.fingerprint.id))])[0]:
-                rest.run(iter([self._replay(sequence, source, index)]), archive.store, lambda: progress.stopping)
+            if rest := plan([Stretch([source], 1, digest(archive.recipe, source.fingerprint.id))], range(1))[0]:
+                rest.run(iter([self._replay(sequence, source, index)]), store, lambda: progress.stopping)
 
     def _sources(self, timeline: Timeline) -> list[Source]:
         sources, before_s = [], 0.0

@@ -1,9 +1,10 @@
 """A timeline's files as the ledger knows them, in the stretches after which a count can resume."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
-from itertools import combinations
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, combinations, pairwise
 
 from fishway.core.counts import SourceCount
 from fishway.core.digests import digest
@@ -54,6 +55,26 @@ def cut_stretches(sources: list[Source], segments: list[Segment], recipe: str) -
             stretches.append(Stretch(own, after - first_segment, basis))
             first_source, first_segment = last.entry + 1, after
     return stretches
+
+
+def share_out(timelines: list[list[Stretch]], index: int, shards: int) -> list[range]:
+    """Which of each timeline's stretches are that shard's. Shards take about equal lengths of footage, in order."""
+    lengths_s = [
+        [sum(source.video.duration_s for source in stretch.sources if source.video) for stretch in stretches]
+        for stretches in timelines
+    ]
+    shard_s, before_s, shares = (sum(map(sum, lengths_s)) + 1e-6) / shards, 0.0, []
+    for own_s in lengths_s:
+        ends_s = accumulate(own_s, initial=before_s)
+        owners = [(start_s + end_s) / 2 // shard_s for start_s, end_s in pairwise(ends_s)]
+        shares.append(range(bisect_left(owners, index), bisect_right(owners, index)))
+        before_s += sum(own_s)
+    return shares
+
+
+def with_own_bases(stretches: list[Stretch], first: int) -> list[Stretch]:
+    """A count that begins in mid-timeline has not learned what the tracker would have, so it is another count."""
+    return [replace(stretch, basis=digest(stretch.basis, first)) for stretch in stretches] if first else stretches
 
 
 def basis_at_end(stretches: list[Stretch]) -> str:

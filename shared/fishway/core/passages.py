@@ -6,6 +6,7 @@ from enum import StrEnum
 from fishway.core.arrays import Floats
 
 UNKNOWN_SPECIES = "unknown"
+NOT_A_FISH = "not a fish"  # a species that leaves the totals
 
 
 class Direction(StrEnum):

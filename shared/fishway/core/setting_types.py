@@ -63,6 +63,13 @@ def _replicas(value: Any) -> tuple[Address, ...]:
     return addresses
 
 
+def _shard(value: Any) -> tuple[int, int]:
+    parts = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", str(value))
+    if not parts or int(parts[1]) >= int(parts[2]):
+        raise ValueError("give INDEX/NUMBER with the index from 0, such as 0/4 for the first of four")
+    return int(parts[1]), int(parts[2])
+
+
 Word = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 FourShares = tuple[float, float, float, float]
 Polygon = tuple[tuple[float, float], ...]
@@ -72,6 +79,7 @@ Masks = tuple[Annotated[Polygon, BeforeValidator(_polygon)], ...]
 Zone = Annotated[ZoneInfo, BeforeValidator(_zone)]
 FilePath = Annotated[Path, AfterValidator(Path.expanduser)]
 HostAndPort = Annotated[Address, PlainValidator(lambda value: Address.parse(str(value))), NoDecode]
+Shard = Annotated[tuple[int, int], PlainValidator(_shard), NoDecode]
 Replicas = Annotated[tuple[Address, ...], PlainValidator(_replicas), NoDecode]
 
 

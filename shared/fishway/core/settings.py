@@ -24,6 +24,7 @@ from fishway.core.setting_types import (
     Region,
     Replicas,
     Section,
+    Shard,
     Word,
     Zone,
 )
@@ -87,6 +88,7 @@ class Settings(BaseSettings):
     min_score: float | None = Field(None, ge=0, le=1)
     device: Annotated[Device, Word] = Device.AUTO
     workers: int | None = Field(None, ge=1, le=MOST_WORKERS)
+    shard: Shard = Field(default=(0, 1), validate_default=False)
     data: FilePath = Path("fishway-data")
     clips: ClipSettings = ClipSettings()
     sites: dict[Name, SiteSettings] = Field(default_factory=dict)

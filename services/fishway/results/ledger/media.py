@@ -29,7 +29,7 @@ class Media:
     def write(self, evidence: Evidence) -> None:
         """Raises OSError if they cannot be kept."""
         if shutil.disk_usage(self._data).free < RESERVED_BYTES:
-            raise OSError(f"{self._data} has under {RESERVED_BYTES // 1_000_000} MB free")
+            raise OSError(f"{self._data} has under {RESERVED_BYTES / 1e6:.0f} MB free")
         passage = evidence.passage_id
         for path, content in ((self.picture(passage), evidence.picture), (self.clip(passage), evidence.clip)):
             if content:

@@ -1,0 +1,5 @@
+"""`fishway search`."""
+
+
+def search() -> None:
+    """Find the pictures most like these."""

@@ -1,0 +1,147 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "ledger",
+        sa.Column("identity", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("identity"),
+    )
+    op.create_table(
+        "reviews",
+        sa.Column("passage_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("decided_s", sa.Double(), nullable=False),
+        sa.Column("direction", sa.Text(), nullable=True),
+        sa.Column("species", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("passage_id", "revision"),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("recipe", sa.Text(), nullable=False),
+        sa.Column("first_used_s", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "cameras",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=True),
+        sa.Column("run_id", sa.Text(), nullable=True),
+        sa.Column("epoch", sa.BigInteger(), nullable=True),
+        sa.Column("watermark_s", sa.Double(), nullable=True),
+        sa.Column("checkpoint", sa.LargeBinary(), nullable=True),
+        sa.Column("fault", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("site", "name", name="cameras_by_name"),
+    )
+    op.create_table(
+        "passages",
+        sa.Column(
+            "sequence", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False
+        ),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("recording_id", sa.Text(), nullable=True),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("standing", sa.Text(), nullable=False),
+        sa.Column("offset_s", sa.Double(), nullable=False),
+        sa.Column("unix_s", sa.Double(), nullable=True),
+        sa.Column("direction", sa.Text(), nullable=False),
+        sa.Column("species", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("length_px", sa.Double(), nullable=False),
+        sa.Column("track_id", sa.BigInteger(), nullable=False),
+        sa.Column("views", sa.JSON(), nullable=False),
+        sa.Column("stored_s", sa.Double(), nullable=False),
+        sa.Column("awaits_evidence", sa.Boolean(), nullable=False),
+        sa.Column("has_picture", sa.Boolean(), nullable=False),
+        sa.Column("clip_start_s", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("sequence"),
+        sa.UniqueConstraint("id", name="passages_by_id"),
+    )
+    op.create_index("passages_by_recording", "passages", ["recording_id"], unique=False)
+    op.create_index("passages_by_time", "passages", ["camera_id", "unix_s"], unique=False)
+    op.create_table(
+        "recordings",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("opening", sa.Text(), nullable=False),
+        sa.Column("size_bytes", sa.BigInteger(), nullable=False),
+        sa.Column("modified_ns", sa.BigInteger(), nullable=False),
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("start_s", sa.Double(), nullable=True),
+        sa.Column("end_s", sa.Double(), nullable=True),
+        sa.Column("from_s", sa.Double(), nullable=False),
+        sa.Column("until_s", sa.Double(), nullable=False),
+        sa.Column("gaps", sa.JSON(), nullable=False),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.Column("basis", sa.Text(), nullable=False),
+        sa.Column("resume", sa.LargeBinary(), nullable=False),
+        sa.Column("apart_from", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_recordings_content"), "recordings", ["content"], unique=False)
+    op.create_index(op.f("ix_recordings_opening"), "recordings", ["opening"], unique=False)
+    op.create_index("recordings_by_time", "recordings", ["camera_id", "end_s"], unique=False)
+    op.create_table(
+        "spans",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("recording_id", sa.Text(), nullable=True),
+        sa.Column("start_s", sa.Double(), nullable=False),
+        sa.Column("end_s", sa.Double(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_spans_recording_id"), "spans", ["recording_id"], unique=False)
+    op.create_index("spans_by_time", "spans", ["camera_id", "end_s"], unique=False)
+    op.create_table(
+        "tallies",
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("is_live", sa.Boolean(), nullable=False),
+        sa.Column("species", sa.Text(), nullable=False),
+        sa.Column("direction", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("camera_id", "is_live", "species", "direction"),
+    )

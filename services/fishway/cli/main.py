@@ -7,13 +7,15 @@ from typing import Annotated
 
 import typer
 
-from fishway.cli import certs, count, demo, doctor, evaluate, search, serve, species, status, train
+from fishway.cli import backup, certs, count, demo, doctor, evaluate, scada, search, serve, species, status, train
 from fishway.core.errors import FishwayError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (count.count, demo.demo, serve.serve, serve.run, status.status, doctor.doctor, certs.certs):
     app.command()(command)
-app.command()(search.search)
+for command in (search.search, backup.backup, backup.restore):
+    app.command()(command)
+app.add_typer(scada.app, name="scada")
 app.add_typer(species.app, name="species")
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")

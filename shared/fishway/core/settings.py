@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator
 from functools import reduce
 from pathlib import Path
+from types import NoneType
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, Field, SecretStr, ValidationError
@@ -15,6 +16,7 @@ from fishway.core.choices import Device, Enhancement, Preset, Service, Upstream
 from fishway.core.errors import UsageError
 from fishway.core.geometry import Scene
 from fishway.core.records import Camera
+from fishway.core.scada_settings import ScadaSettings
 from fishway.core.setting_types import (
     FilePath,
     FourShares,
@@ -95,6 +97,7 @@ class Settings(BaseSettings):
     spool: SpoolSettings = SpoolSettings()
     replica: int = Field(0, ge=0)
     services: ServiceAddresses = ServiceAddresses()
+    scada: ScadaSettings | None = None
     redis_url: SecretStr | None = None
     database_url: SecretStr | None = None
     listen: HostAndPort | None = None
@@ -205,4 +208,5 @@ def _keys_at(keys: list[str]) -> list[str]:
     for key in keys:
         is_section = isinstance(kind, type) and issubclass(kind, BaseModel)
         kind = kind.model_fields[key].annotation if is_section else get_args(kind)[1]
+        kind = get_args(kind)[0] if NoneType in get_args(kind) else kind
     return list(kind.model_fields)

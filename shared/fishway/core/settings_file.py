@@ -1,5 +1,6 @@
 """Reading the YAML file of settings. Its text is never quoted in an error, since it may hold passwords."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ LARGEST_FILE_BYTES = 1_000_000
 DEEPEST_NESTING = 10
 MOST_VALUES = 200_000  # aliases could otherwise make a small file huge
 NAMED_SECTIONS = ("sites", "cameras")  # their keys are the user's own names
-PATH_KEYS = ("start_times", "detector", "data", "certs", "password_file", "loop")
+PATH_KEY = re.compile(r"start_times|detector|data|certs|loop|\w+_(file|folder)")
 
 
 def read_settings_file(path: Path) -> dict[str, Any]:
@@ -56,7 +57,7 @@ class _Reader:
                 raise UsageError(f"{self._path}: {where} has no value. Give left, right, up or down.")
             if value in ("", "null"):
                 settings |= {key: {}} if are_names else {}
-            elif key in PATH_KEYS and isinstance(value, str) and place != ("services",):
+            elif PATH_KEY.fullmatch(key) and isinstance(value, str) and place != ("services",):
                 settings[key] = self._path.parent / Path(value).expanduser()
             else:
                 settings[key] = value

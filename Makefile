@@ -1,5 +1,5 @@
 PYTHON ?= python3
 
-.PHONY: demo programs protos test
-demo programs protos test:
+.PHONY: demo images programs protos test
+demo images programs protos test:
 	$(PYTHON) tasks.py $@

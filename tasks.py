@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -14,24 +15,37 @@ SCRIPTS = HOME / ("Scripts" if os.name == "nt" else "bin")
 LEAST_PYTHON = (3, 11)
 PROGRAMS_HOME = ROOT / ".programs"
 PROGRAMS = {  # what the tests start: the conda-forge package, then its programs
+    "bubblewrap": ["bwrap"],
     "buf": ["buf"],
+    "etcd": ["etcd"],
     "grpcurl": ["grpcurl"],
+    "kubernetes-client": ["kubectl"],
+    "kubernetes-server": ["kube-apiserver", "kube-controller-manager", "kube-scheduler"],
+    "kustomize": ["kustomize"],
     "mediamtx": ["mediamtx"],
     "postgresql": ["initdb", "postgres"],
+    "prometheus": ["prometheus"],
     "redis-server": ["redis-server"],
 }
+DEBIAN_PROGRAMS = {"curl": "curl", "ip": "iproute2", "mbpoll": "mbpoll"}  # the program, then its package
+CHECKS = ["ruff check .", "ruff format --check .", "mypy", "lint-imports"]
 TASKS = {  # what pip installs, whether PROGRAMS are needed, then what to run
     "demo": (".", False, ["fishway demo"]),
+    "images": (".[dev]", True, ["python tests/deploy/image_steps.py"]),
     "programs": (None, True, []),
     "protos": (".[dev]", True, ["python protos/generate.py"]),
-    "test": (".[dev,train]", True, ["ruff check .", "ruff format --check .", "mypy", "lint-imports", "pytest"]),
+    "test": (".[dev,train,scada]", True, [*CHECKS, "pytest -n 4 --dist worksteal"]),  # many tests wait on real time
 }
+SEARCH_PATH = os.pathsep.join([str(PROGRAMS_HOME / "bin"), *os.get_exec_path()])
+
+
+def call(*command, cwd=ROOT):
+    if status := subprocess.run(command, cwd=cwd, env=os.environ | {"PATH": SEARCH_PATH}, check=False).returncode:
+        sys.exit(status)
 
 
 def run(program, *arguments):
-    env = os.environ | {"PATH": os.pathsep.join([str(PROGRAMS_HOME / "bin"), *os.get_exec_path()])}
-    if status := subprocess.run([SCRIPTS / program, *arguments], cwd=ROOT, env=env, check=False).returncode:
-        sys.exit(status)
+    call(SCRIPTS / program, *arguments)
 
 
 def install(requirement):
@@ -60,11 +74,33 @@ def install_programs():
             )
         return
     print(f"Installing {', '.join(PROGRAMS)} in {PROGRAMS_HOME}.", flush=True)
-    shutil.rmtree(PROGRAMS_HOME, ignore_errors=True)
-    command = [installer, "create", "-y", "-q", "-p", PROGRAMS_HOME, "--override-channels", "-c", "conda-forge"]
-    if status := subprocess.run([*command, *PROGRAMS], check=False).returncode:
-        sys.exit(status)
+    is_in_place = stamp.exists() and stamp.read_text().startswith(f"{PROGRAMS_HOME}\n")
+    if not is_in_place:
+        shutil.rmtree(PROGRAMS_HOME, ignore_errors=True)
+    verb = "install" if is_in_place else "create"
+    call(installer, verb, "-y", "-q", "-p", PROGRAMS_HOME, "--override-channels", "-c", "conda-forge", *PROGRAMS)
     stamp.write_bytes(recipe)
+
+
+def install_debian_programs():
+    """What conda-forge lacks."""
+    missing = [name for name in (*DEBIAN_PROGRAMS, "promtool") if not shutil.which(name, path=SEARCH_PATH)]
+    if not missing:
+        return
+    packages = [DEBIAN_PROGRAMS[name] for name in missing if name in DEBIAN_PROGRAMS]
+    if not shutil.which("apt-get"):
+        sys.exit(f"The tests need programs that are not on PATH: {', '.join(missing)}. Install them.")
+    if os.geteuid() == 0:
+        call("apt-get", "update", "-qq")
+        call("apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages)
+    elif packages:
+        sys.exit(f"The tests need more programs. Run `sudo apt-get install {' '.join(packages)}`, then this again.")
+    if "promtool" in missing:
+        with tempfile.TemporaryDirectory() as folder:  # installing its package would also start a server
+            call("apt-get", "download", "-qq", "prometheus", cwd=folder)
+            call("dpkg-deb", "--extract", *Path(folder).glob("*.deb"), folder)
+            (PROGRAMS_HOME / "bin").mkdir(parents=True, exist_ok=True)
+            shutil.copy(Path(folder, "usr/bin/promtool"), PROGRAMS_HOME / "bin")
 
 
 if __name__ == "__main__":
@@ -75,6 +111,7 @@ if __name__ == "__main__":
         sys.exit("fishway needs Python 3.11 or later. Install it from python.org, and run this again with it.")
     if needs_programs:
         install_programs()
+        install_debian_programs()
     if requirement:
         install(requirement)
     for command in commands:

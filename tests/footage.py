@@ -74,3 +74,11 @@ def encode(path, pictures, codec="libx264", pixel_format="yuv420p", rate=15, siz
 def between(scene, start_s, end_s):
     """The film's pictures in that span, as one of a recorder's files holds them."""
     return scene.pictures(np.arange(round(start_s * scene.rate), round(end_s * scene.rate)) / scene.rate)
+
+
+def retake(mp4, path):
+    """The same pictures in other bytes, so that it is another recording and not a copy."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    padding = str(path).encode()
+    path.write_bytes(mp4.read_bytes() + (8 + len(padding)).to_bytes(4) + b"free" + padding)
+    return path

@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import av
 import cv2
@@ -17,7 +16,8 @@ from fishway.core.choices import Device
 from fishway.detector.heatmap import SHIPPED_MODEL
 from fishway.embedder import appearance
 from fishway.inference.model import Model
-from footage import encode, film, swimmer
+from footage import encode, film, retake, swimmer
+from servers import wait_until
 
 HAS_CUDA = Model(SHIPPED_MODEL, Device.AUTO).device == Device.CUDA
 
@@ -28,7 +28,7 @@ def test_the_summary_gives_the_totals_and_says_which_way_upstream_is(fishway, cl
     assert ran.status == 0
     assert "[bold]east 1 2 -1 9.0 s" in " ".join(ran.out.split())
     assert "Upstream was taken to be to the left" in ran.out
-    (kept,) = (tmp_path / "fishway-data").iterdir()
+    (kept,) = (tmp_path / "fishway-data").glob("*.csv")
     assert len(kept.read_text(encoding="utf-8-sig").splitlines()) == 4
 
 
@@ -50,7 +50,7 @@ def test_the_passages_file_opens_rightly_in_excel(count, clip, tmp_path):
 def test_wildcards_that_the_shell_left_alone_are_expanded(count, clip, tmp_path):
     (tmp_path / "day [1]").mkdir()
     for name in ("a.mp4", "b[R].mp4", "c.mkv", "notes.txt"):
-        shutil.copy(clip, tmp_path / "day [1]" / name)
+        retake(clip, tmp_path / "day [1]" / name)
 
     assert count("day [1]/*.mp4").totals == (4, 2)
     assert count("*/*").totals == (6, 3)
@@ -219,12 +219,12 @@ def test_cuda_gives_the_cpus_passages(count, clip):
 def test_ctrl_c_keeps_the_passages_found_so_far(tmp_path, workers):
     first = encode(tmp_path / "day/0.mp4", film([swimmer(2), swimmer(5)], 7).pictures())
     for number in range(1, 400):
-        os.link(first, tmp_path / f"day/{number}.mp4")
+        retake(first, tmp_path / f"day/{number}.mp4")
     command = [sys.executable, "-m", "fishway.cli", "count", "day", "--passages", "kept.csv", "--workers", str(workers)]
     process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
     assert "400 files" in process.stderr.readline()
-    time.sleep(6)
+    wait_until(lambda: any(tmp_path.glob("fishway-data/clips/*/*.mp4")), 60, "the first passage")
     os.killpg(process.pid, signal.SIGINT)  # a terminal signals the workers too
     _, said = process.communicate(timeout=60)
 

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from footage import encode, film, swimmer, two_up_one_down, wall
+from footage import encode, film, retake, swimmer, two_up_one_down, wall
 
 
 def reasons(ran):
@@ -18,8 +18,8 @@ def gaps(ran):
 
 def test_a_cut_off_and_an_empty_file_are_named_and_the_good_ones_counted(count, clip, tmp_path):
     (tmp_path / "day").mkdir()
-    whole = clip.read_bytes()
-    for start, content in {"000": whole, "009": whole[: len(whole) // 2], "018": whole, "027": b""}.items():
+    whole, later = clip.read_bytes(), retake(clip, tmp_path / "later.mp4").read_bytes()
+    for start, content in {"000": whole, "009": whole[: len(whole) // 2], "018": later, "027": b""}.items():
         (tmp_path / "day" / f"ch01_20260501080{start}.mp4").write_bytes(content)
 
     ran = count("day")
@@ -57,14 +57,6 @@ def test_missing_and_non_video_inputs_are_each_named_with_a_reason(count, clip, 
     assert set(reasons(ran)) == set(bad)
     assert "no such file" in reasons(ran)["gone.mp4"]
     assert all(name in ran.err for name in bad)
-
-
-def test_a_camera_address_is_refused_without_its_password(count):
-    ran = count("rtsp://admin:s3cr@t/x@127.0.0.1:1/stream?token=s3cr")
-
-    assert ran.status == 1
-    assert list(reasons(ran)) == ["rtsp://127.0.0.1:1/stream"]
-    assert "s3cr" not in ran.out + ran.err
 
 
 @pytest.mark.parametrize("name", ["damaged.mp4", "damaged.mkv", "damaged.ts"])

@@ -5,7 +5,7 @@ import shutil
 import av
 import pytest
 
-from footage import between, encode, film, swimmer, wall
+from footage import between, encode, film, retake, swimmer, wall
 
 ON_THE_LINE = film([swimmer(10, takes_s=8)], 20)
 
@@ -112,8 +112,7 @@ def test_two_views_under_one_camera_name_lose_no_fish(count, tmp_path):
 
 def test_files_without_times_are_counted_separately_under_their_folders_names(count, clip, tmp_path):
     for name in ("east/videos/a.mp4", "east/videos/b.mp4", "west/videos/a.mp4", "weir/a.mp4"):
-        (tmp_path / "season" / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(clip, tmp_path / "season" / name)
+        retake(clip, tmp_path / "season" / name)
 
     ran = count("season")
 
@@ -123,7 +122,6 @@ def test_files_without_times_are_counted_separately_under_their_folders_names(co
         "weir": 2,
     }
     assert {row["time"] for row in ran.rows} == {""}
-    assert ran.err.count("may be a copy") == 1
     assert len({row["passage_id"] for row in ran.rows}) == 12
 
 

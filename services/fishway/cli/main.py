@@ -11,9 +11,10 @@ from fishway.cli import backup, certs, count, demo, doctor, evaluate, scada, sea
 from fishway.core.errors import FishwayError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (count.count, demo.demo, serve.serve, serve.run, status.status, doctor.doctor, certs.certs):
-    app.command()(command)
-for command in (search.search, backup.backup, backup.restore):
+for command in (
+    *(count.count, demo.demo, search.search),
+    *(serve.serve, serve.run, status.status, doctor.doctor, certs.certs, backup.backup, backup.restore),
+):
     app.command()(command)
 app.add_typer(scada.app, name="scada")
 app.add_typer(species.app, name="species")

@@ -15,6 +15,8 @@ from fishway.ingest.mot import is_sequence
 SYSTEM_FOLDERS = frozenset(
     {"@eaDir", "#recycle", "$RECYCLE.BIN", "System Volume Information", "__MACOSX", "lost+found"}
 )
+# The clips and spools of a data folder that lies among the recordings hold fish that are counted already.
+OWN_FOOTAGE = re.compile(r"(^|/)p[0-9a-f]{16}\.mp4$|-[0-9a-f]{8}/\d{13}(-after-[a-z-]+)?\.ts$")
 
 
 @dataclass(slots=True)
@@ -83,4 +85,5 @@ def _within(path: Path, failures: list[Failure]) -> Iterator[Path]:
 
 
 def _looks_like_video(path: Path) -> bool:
-    return bool(VIDEO_SUFFIX.search(path.name)) and not path.name.startswith(".")
+    is_hidden = path.name.startswith(".") or OWN_FOOTAGE.search(path.as_posix())
+    return bool(VIDEO_SUFFIX.search(path.name)) and not is_hidden

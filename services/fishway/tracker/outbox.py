@@ -18,11 +18,12 @@ class Outbox:
     from_s: float = -math.inf
     passages: list[PassageRecord] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+    is_first: bool = False  # of its camera, so it needs nothing before it
 
     def add(self, camera: Camera, batch: Batch, passages: list[Passage]) -> None:
         if self.from_s == -math.inf:  # a new camera's record starts with the first thing known of it
             times_s = [*(seen.time_s for seen in batch.observations[:1]), *(gap.start_s for gap in batch.gaps)]
-            self.from_s = min(times_s, default=batch.until_s)
+            self.from_s, self.is_first = min(times_s, default=batch.until_s), True
         self.passages += [PassageRecord.of(each, passage_id(each, str(camera), 0), 0, 0) for each in passages]
         self.gaps = merge_gaps([*self.gaps, *batch.gaps], batch.until_s)
 

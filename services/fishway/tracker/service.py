@@ -60,7 +60,8 @@ class Stream:
             held = unpack(packed, _Held)
             answered_s = math.inf if opening.answered_s is None else opening.answered_s
             # Redis may have gone back in time, and so may a ledger that was restored.
-            if held.outbox.from_s <= self.safe_s <= held.position_s <= answered_s:
+            follows_on = held.outbox.from_s <= self.safe_s or held.outbox.is_first
+            if follows_on and self.safe_s <= held.position_s <= answered_s:
                 self.timeline, self.outbox = Timeline(held.checkpoint, opening.preset, opening.least_score), held.outbox
 
     def step(self, batch: Batch) -> Tracked:

@@ -2,7 +2,10 @@
 
 from fishway.core.digests import digest
 from fishway.core.passages import Direction, View
-from fishway.core.records import Camera, CountedFile, Fingerprint, PassageRecord
+from fishway.core.records import Camera, CountedFile, Fingerprint, PassageRecord, Posting
+from fishway.core.sites import SiteSettings
+from fishway.results.ledger.corrections import correct
+from fishway.results.ledger.sites import describe_sites
 
 EAST = Camera("weir", "east")
 NOON_S = 1_777_636_800.0  # 2026-05-01 in UTC
@@ -25,3 +28,21 @@ def totals(results, camera=EAST):
     """Up and down."""
     tallies = [tally for each in results.survey().cameras if each.camera == camera for tally in each.tallies]
     return tuple(sum(tally.count for tally in tallies if tally.direction == way) for way in Direction)
+
+
+def live(results, from_s, until_s, passages=(), gaps=(), camera=EAST):
+    """Claims the camera, and posts that stretch of its time."""
+    epoch = results.claim(camera, "", "{}").epoch
+    results.record([Posting(camera, epoch, from_s, until_s, tuple(passages), tuple(gaps))])
+
+
+def describe(ledger, site="weir", cameras=("east",), **keys):
+    """Gives the ledger a site's settings."""
+    settings = SiteSettings(cameras={name: {"loop": "clip.mp4"} for name in cameras}, **{"timezone": "UTC"} | keys)
+    with ledger.database.writing() as connection:
+        describe_sites(connection, {site: settings})
+
+
+def decide(ledger, *decisions):
+    with ledger.database.writing() as connection:
+        return correct(connection, decisions)

@@ -15,7 +15,7 @@ from fishway.core.passages import Direction
 from fishway.core.records import Camera, Evidence, Posting
 from fishway.core.settings import ClipSettings
 from fishway.results.ledger import media, schema
-from fishway.results.ledger.reviews import add_review
+from fishway.results.ledger.corrections import Review, correct
 
 
 def rows(ledger, table):
@@ -25,7 +25,7 @@ def rows(ledger, table):
 
 def review(ledger, record, species="trout"):
     with ledger.database.writing() as connection:
-        add_review(connection, record.passage_id, "a reviewer", Direction.UP, species)
+        correct(connection, [Review(record.passage_id, "a reviewer", Direction.UP, species)])
 
 
 def test_a_posting_that_is_sent_twice_or_overlaps_is_stored_once(ledger):

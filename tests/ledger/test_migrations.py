@@ -7,6 +7,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
+from entries import NOON_S, counted, passage, totals
 from fishway.cli.wiring import at_start
 from fishway.core.errors import ServiceError, UsageError
 from fishway.results.ledger import schema
@@ -46,9 +47,25 @@ def test_a_file_that_is_no_ledger_is_named_and_left_alone(tmp_path):
     assert (tmp_path / "ledger.sqlite").read_bytes() == b"a biologist's notes" * 100
 
 
-def test_a_later_fishways_ledger_is_refused(ledger, tmp_path):
-    with ledger.database.writing() as connection:
+def test_a_replica_works_on_and_restarts_after_a_later_version_has_added_to_the_tables(url, tmp_path):
+    running = Ledger(tmp_path, url)
+    running.record([counted("a", [passage(5, start_s=NOON_S)])])
+    with running.database.writing() as connection:
+        connection.exec_driver_sql("ALTER TABLE passages ADD COLUMN weight_g FLOAT")
+        connection.exec_driver_sql("CREATE TABLE tags (id TEXT)")
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
 
-    with pytest.raises(UsageError, match="Upgrade fishway"):
-        ledger.database._migrate()
+    running.record([counted("b", [passage(5, start_s=None)], None)])
+
+    assert totals(Ledger(tmp_path, url)) == (2, 0)
+
+
+def test_a_migration_that_does_more_stops_the_earlier_version(url, tmp_path):
+    running = Ledger(tmp_path, url)
+    with running.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+        connection.exec_driver_sql("UPDATE ledger SET oldest_revision = '9999'")
+
+    for work in (lambda: running.record([counted("a")]), lambda: Ledger(tmp_path, url)):
+        with pytest.raises(UsageError, match="Upgrade fishway"):
+            work()

@@ -9,7 +9,7 @@ from collections.abc import Collection
 import cv2
 from prometheus_client import REGISTRY
 
-from fishway.cli.wiring import Wiring, cores
+from fishway.cli.wiring import Wiring, at_start, cores
 from fishway.core.choices import Device, Enhancement, Service
 from fishway.core.errors import ServiceError
 from fishway.core.records import Results
@@ -50,8 +50,15 @@ class Hosting(Wiring):
         return hosted.HostedTracker(self.timeline_tracker)
 
     def own_results(self) -> Results:
+        from fishway.results.ledger.sites import describe_sites
         from fishway.results.metrics import LedgerMetrics
 
+        def describe() -> None:
+            with self.ledger.database.writing() as connection:
+                describe_sites(connection, self.settings.sites, self.settings.timezone)
+
+        if self.settings.sites:
+            at_start(describe)
         REGISTRY.register(LedgerMetrics(self.ledger))
         threading.Thread(target=self._keep_pruning, name="prune clips", daemon=True).start()
         return hosted.HostedResults(self.ledger)
@@ -70,9 +77,11 @@ class Hosting(Wiring):
             case Service.TRACKER:
                 return ServiceStatus(service, None, self.track_store.kind), [servicers.TrackerServicer(self.tracker)]
             case Service.RESULTS:
-                return ServiceStatus(service, None, self.ledger.database.kind), [
-                    servicers.ResultsServicer(self.results)
-                ]
+                from fishway.results.api.servicer import CountsServicer
+
+                database = self.ledger.database
+                offered: list[Servicer] = [servicers.ResultsServicer(self.results), CountsServicer(database)]
+                return ServiceStatus(service, None, database.kind), offered
             case _:
                 return ServiceStatus(service), []
 

@@ -24,7 +24,7 @@ class LedgerMetrics(Collector):
             cameras = None
         yield GaugeMetricFamily("fishway_ledger_up", "1 while the ledger answers", value=cameras is not None)
         kinds = [*LABELS, "species", "direction", "footage"]
-        passages = CounterMetricFamily("fishway_passages", "Passages as the machine counted them", labels=kinds)
+        passages = CounterMetricFamily("fishway_passages", "The totalisers, which never go down", labels=kinds)
         counted = GaugeMetricFamily("fishway_counted_until_seconds", "A live camera's watermark", labels=LABELS)
         for standing in cameras or ():
             labels, numbers = [standing.camera.site, standing.camera.name], {}
@@ -32,7 +32,7 @@ class LedgerMetrics(Collector):
                 counted.add_metric(labels, standing.watermark_s)
                 # A series that first appears at 1 hides that fish from increase().
                 numbers = {(UNKNOWN_SPECIES, direction, True): 0 for direction in Direction}
-            numbers |= {(each.species, each.direction, each.is_live): each.count for each in standing.tallies}
+            numbers |= {(each.species, each.direction, each.is_live): each.totaliser for each in standing.tallies}
             for (species, direction, is_live), number in numbers.items():
                 passages.add_metric([*labels, species, direction.value, "live" if is_live else "recorded"], number)
         yield from (passages, counted)

@@ -94,6 +94,7 @@ class CountedFile:
     failure: str | None = None
     passages: tuple[PassageRecord, ...] = ()
     apart_from: tuple[str, ...] = ()
+    timezone: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +126,7 @@ class Tally:
     direction: Direction
     count: int
     is_live: bool
+    totaliser: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,13 @@
 """The sites and their live cameras, as the settings file gives them. docs/live.md explains each key."""
 
 import os
+import re
 from dataclasses import replace
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, PlainValidator, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SecretStr, model_validator
 
 from fishway.core.addresses import StreamAddress
 from fishway.core.choices import Upstream
@@ -23,6 +25,16 @@ def _name(text: str) -> str:
 
 def _stream(value: Any) -> StreamAddress:
     return StreamAddress.parse(str(value))
+
+
+def _quarter_hour(value: Any) -> time:
+    if not (parts := re.fullmatch(r"([01]?\d|2[0-3]):(00|15|30|45)(:00)?", str(value).strip())):
+        raise ValueError("give a time of day on a quarter hour, such as 06:00")
+    return time(int(parts[1]), int(parts[2]))
+
+
+def _names(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
 
 
 Name = Annotated[str, AfterValidator(_name)]
@@ -77,4 +89,17 @@ class CameraSettings(Section):
 
 class SiteSettings(Section):
     timezone: Zone | None = None
+    day_starts: Annotated[time, PlainValidator(_quarter_hour)] = time(0)
+    total_of: Annotated[tuple[str, ...], BeforeValidator(_names)] = ()
     cameras: dict[Name, CameraSettings] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _check_total(self) -> Self:
+        if strangers := [name for name in self.total_of if name not in self.cameras]:
+            raise ValueError(f"total_of names {strangers[0]}, but the site's cameras are {', '.join(self.cameras)}")
+        return self
+
+    @property
+    def added_cameras(self) -> tuple[str, ...]:
+        """Two cameras may see the same fish, so only the first is added unless the settings say more."""
+        return self.total_of or (next(iter(self.cameras)),)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from fishway.v1 import common_pb2 as fishway_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66ishway/v1/results.proto\x12\nfishway.v1\x1a\x17\x66ishway/v1/common.proto\"\x83\x02\n\rPassageRecord\x12\x12\n\npassage_id\x18\x01 \x01(\t\x12\x10\n\x08offset_s\x18\x02 \x01(\x01\x12\x13\n\x06unix_s\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12(\n\tdirection\x18\x04 \x01(\x0e\x32\x15.fishway.v1.Direction\x12\x0f\n\x07species\x18\x05 \x01(\t\x12\x12\n\nconfidence\x18\x06 \x01(\x01\x12\x11\n\tlength_px\x18\x07 \x01(\x01\x12\x10\n\x08track_id\x18\x08 \x01(\r\x12\x1f\n\x05views\x18\t \x03(\x0b\x32\x10.fishway.v1.View\x12\x17\n\x0f\x61waits_evidence\x18\n \x01(\x08\x42\t\n\x07_unix_s\"\xbd\x01\n\x07Posting\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\r\n\x05\x65poch\x18\x02 \x01(\x03\x12\x0e\n\x06\x66rom_s\x18\x03 \x01(\x01\x12\x0f\n\x07until_s\x18\x04 \x01(\x01\x12+\n\x08passages\x18\x05 \x03(\x0b\x32\x19.fishway.v1.PassageRecord\x12\x1d\n\x04gaps\x18\x06 \x03(\x0b\x32\x0f.fishway.v1.Gap\x12\x12\n\ncheckpoint\x18\x07 \x01(\x0c\"d\n\x0b\x46ingerprint\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x0f\n\x07opening\x18\x03 \x01(\t\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\x12\x13\n\x0bmodified_ns\x18\x05 \x01(\x03\"\xe1\x02\n\x0b\x43ountedFile\x12,\n\x0b\x66ingerprint\x18\x01 \x01(\x0b\x32\x17.fishway.v1.Fingerprint\x12\"\n\x06\x63\x61mera\x18\x02 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x14\n\x07start_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06recipe\x18\x05 \x01(\t\x12\r\n\x05\x62\x61sis\x18\x06 \x01(\t\x12\x0e\n\x06resume\x18\x07 \x01(\x0c\x12\x0e\n\x06\x66rom_s\x18\x08 \x01(\x01\x12\x0f\n\x07until_s\x18\t \x01(\x01\x12\x1d\n\x04gaps\x18\n \x03(\x0b\x32\x0f.fishway.v1.Gap\x12\x14\n\x07\x66\x61ilure\x18\x0b \x01(\tH\x01\x88\x01\x01\x12+\n\x08passages\x18\x0c \x03(\x0b\x32\x19.fishway.v1.PassageRecord\x12\x12\n\napart_from\x18\r \x03(\tB\n\n\x08_start_sB\n\n\x08_failure\"S\n\x08\x45vidence\x12\x12\n\npassage_id\x18\x01 \x01(\t\x12\x0f\n\x07picture\x18\x02 \x01(\x0c\x12\x0c\n\x04\x63lip\x18\x03 \x01(\x0c\x12\x14\n\x0c\x63lip_start_s\x18\x04 \x01(\x01\"\x9b\x01\n\rRecordRequest\x12&\n\x07posting\x18\x01 \x01(\x0b\x32\x13.fishway.v1.PostingH\x00\x12/\n\x0c\x63ounted_file\x18\x02 \x01(\x0b\x32\x17.fishway.v1.CountedFileH\x00\x12(\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x14.fishway.v1.EvidenceH\x00\x42\x07\n\x05\x65ntry\"\x10\n\x0eRecordResponse\"R\n\x0c\x43laimRequest\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0e\n\x06recipe\x18\x03 \x01(\t\"W\n\rClaimResponse\x12\x0e\n\x06ledger\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x03\x12\x13\n\x0bwatermark_s\x18\x03 \x01(\x01\x12\x12\n\ncheckpoint\x18\x04 \x01(\x0c\" \n\x12\x46indCountedRequest\x12\n\n\x02id\x18\x01 \x01(\t\"D\n\x13\x46indCountedResponse\x12-\n\x0c\x63ounted_file\x18\x01 \x01(\x0b\x32\x17.fishway.v1.CountedFile\"c\n\x11ReadCameraRequest\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x0f\n\x07since_s\x18\x02 \x01(\x01\x12\x19\n\x11\x61waiting_evidence\x18\x03 \x01(\x08\"u\n\x12ReadCameraResponse\x12\x13\n\x0bwatermark_s\x18\x01 \x01(\x01\x12+\n\x08passages\x18\x02 \x03(\x0b\x32\x19.fishway.v1.PassageRecord\x12\x1d\n\x04gaps\x18\x03 \x03(\x0b\x32\x0f.fishway.v1.Gap\" \n\rSurveyRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x01(\x08\"b\n\x05Tally\x12\x0f\n\x07species\x18\x01 \x01(\t\x12(\n\tdirection\x18\x02 \x01(\x0e\x32\x15.fishway.v1.Direction\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\x12\x0f\n\x07is_live\x18\x04 \x01(\x08\"\xa0\x01\n\x0e\x43\x61meraStanding\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x18\n\x0bwatermark_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x66\x61ult\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\"\n\x07tallies\x18\x04 \x03(\x0b\x32\x11.fishway.v1.TallyB\x0e\n\x0c_watermark_sB\x08\n\x06_fault\"M\n\x0eSurveyResponse\x12\x0e\n\x06ledger\x18\x01 \x01(\t\x12+\n\x07\x63\x61meras\x18\x02 \x03(\x0b\x32\x1a.fishway.v1.CameraStanding2\xff\x02\n\x0eResultsService\x12\x43\n\x06Record\x12\x19.fishway.v1.RecordRequest\x1a\x1a.fishway.v1.RecordResponse(\x01\x30\x01\x12<\n\x05\x43laim\x12\x18.fishway.v1.ClaimRequest\x1a\x19.fishway.v1.ClaimResponse\x12R\n\x0b\x46indCounted\x12\x1e.fishway.v1.FindCountedRequest\x1a\x1f.fishway.v1.FindCountedResponse(\x01\x30\x01\x12P\n\nReadCamera\x12\x1d.fishway.v1.ReadCameraRequest\x1a\x1e.fishway.v1.ReadCameraResponse\"\x03\x90\x02\x01\x12\x44\n\x06Survey\x12\x19.fishway.v1.SurveyRequest\x1a\x1a.fishway.v1.SurveyResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66ishway/v1/results.proto\x12\nfishway.v1\x1a\x17\x66ishway/v1/common.proto\"\x83\x02\n\rPassageRecord\x12\x12\n\npassage_id\x18\x01 \x01(\t\x12\x10\n\x08offset_s\x18\x02 \x01(\x01\x12\x13\n\x06unix_s\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12(\n\tdirection\x18\x04 \x01(\x0e\x32\x15.fishway.v1.Direction\x12\x0f\n\x07species\x18\x05 \x01(\t\x12\x12\n\nconfidence\x18\x06 \x01(\x01\x12\x11\n\tlength_px\x18\x07 \x01(\x01\x12\x10\n\x08track_id\x18\x08 \x01(\r\x12\x1f\n\x05views\x18\t \x03(\x0b\x32\x10.fishway.v1.View\x12\x17\n\x0f\x61waits_evidence\x18\n \x01(\x08\x42\t\n\x07_unix_s\"\xbd\x01\n\x07Posting\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\r\n\x05\x65poch\x18\x02 \x01(\x03\x12\x0e\n\x06\x66rom_s\x18\x03 \x01(\x01\x12\x0f\n\x07until_s\x18\x04 \x01(\x01\x12+\n\x08passages\x18\x05 \x03(\x0b\x32\x19.fishway.v1.PassageRecord\x12\x1d\n\x04gaps\x18\x06 \x03(\x0b\x32\x0f.fishway.v1.Gap\x12\x12\n\ncheckpoint\x18\x07 \x01(\x0c\"d\n\x0b\x46ingerprint\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x0f\n\x07opening\x18\x03 \x01(\t\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\x12\x13\n\x0bmodified_ns\x18\x05 \x01(\x03\"\xf3\x02\n\x0b\x43ountedFile\x12,\n\x0b\x66ingerprint\x18\x01 \x01(\x0b\x32\x17.fishway.v1.Fingerprint\x12\"\n\x06\x63\x61mera\x18\x02 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x14\n\x07start_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06recipe\x18\x05 \x01(\t\x12\r\n\x05\x62\x61sis\x18\x06 \x01(\t\x12\x0e\n\x06resume\x18\x07 \x01(\x0c\x12\x0e\n\x06\x66rom_s\x18\x08 \x01(\x01\x12\x0f\n\x07until_s\x18\t \x01(\x01\x12\x1d\n\x04gaps\x18\n \x03(\x0b\x32\x0f.fishway.v1.Gap\x12\x14\n\x07\x66\x61ilure\x18\x0b \x01(\tH\x01\x88\x01\x01\x12+\n\x08passages\x18\x0c \x03(\x0b\x32\x19.fishway.v1.PassageRecord\x12\x12\n\napart_from\x18\r \x03(\t\x12\x10\n\x08timezone\x18\x0e \x01(\tB\n\n\x08_start_sB\n\n\x08_failure\"S\n\x08\x45vidence\x12\x12\n\npassage_id\x18\x01 \x01(\t\x12\x0f\n\x07picture\x18\x02 \x01(\x0c\x12\x0c\n\x04\x63lip\x18\x03 \x01(\x0c\x12\x14\n\x0c\x63lip_start_s\x18\x04 \x01(\x01\"\x9b\x01\n\rRecordRequest\x12&\n\x07posting\x18\x01 \x01(\x0b\x32\x13.fishway.v1.PostingH\x00\x12/\n\x0c\x63ounted_file\x18\x02 \x01(\x0b\x32\x17.fishway.v1.CountedFileH\x00\x12(\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x14.fishway.v1.EvidenceH\x00\x42\x07\n\x05\x65ntry\"\x10\n\x0eRecordResponse\"R\n\x0c\x43laimRequest\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0e\n\x06recipe\x18\x03 \x01(\t\"W\n\rClaimResponse\x12\x0e\n\x06ledger\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x03\x12\x13\n\x0bwatermark_s\x18\x03 \x01(\x01\x12\x12\n\ncheckpoint\x18\x04 \x01(\x0c\" \n\x12\x46indCountedRequest\x12\n\n\x02id\x18\x01 \x01(\t\"D\n\x13\x46indCountedResponse\x12-\n\x0c\x63ounted_file\x18\x01 \x01(\x0b\x32\x17.fishway.v1.CountedFile\"c\n\x11ReadCameraRequest\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x0f\n\x07since_s\x18\x02 \x01(\x01\x12\x19\n\x11\x61waiting_evidence\x18\x03 \x01(\x08\"u\n\x12ReadCameraResponse\x12\x13\n\x0bwatermark_s\x18\x01 \x01(\x01\x12+\n\x08passages\x18\x02 \x03(\x0b\x32\x19.fishway.v1.PassageRecord\x12\x1d\n\x04gaps\x18\x03 \x03(\x0b\x32\x0f.fishway.v1.Gap\" \n\rSurveyRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x01(\x08\"u\n\x05Tally\x12\x0f\n\x07species\x18\x01 \x01(\t\x12(\n\tdirection\x18\x02 \x01(\x0e\x32\x15.fishway.v1.Direction\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\x12\x0f\n\x07is_live\x18\x04 \x01(\x08\x12\x11\n\ttotaliser\x18\x05 \x01(\x03\"\xa0\x01\n\x0e\x43\x61meraStanding\x12\"\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Camera\x12\x18\n\x0bwatermark_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x66\x61ult\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\"\n\x07tallies\x18\x04 \x03(\x0b\x32\x11.fishway.v1.TallyB\x0e\n\x0c_watermark_sB\x08\n\x06_fault\"M\n\x0eSurveyResponse\x12\x0e\n\x06ledger\x18\x01 \x01(\t\x12+\n\x07\x63\x61meras\x18\x02 \x03(\x0b\x32\x1a.fishway.v1.CameraStanding2\xff\x02\n\x0eResultsService\x12\x43\n\x06Record\x12\x19.fishway.v1.RecordRequest\x1a\x1a.fishway.v1.RecordResponse(\x01\x30\x01\x12<\n\x05\x43laim\x12\x18.fishway.v1.ClaimRequest\x1a\x19.fishway.v1.ClaimResponse\x12R\n\x0b\x46indCounted\x12\x1e.fishway.v1.FindCountedRequest\x1a\x1f.fishway.v1.FindCountedResponse(\x01\x30\x01\x12P\n\nReadCamera\x12\x1d.fishway.v1.ReadCameraRequest\x1a\x1e.fishway.v1.ReadCameraResponse\"\x03\x90\x02\x01\x12\x44\n\x06Survey\x12\x19.fishway.v1.SurveyRequest\x1a\x1a.fishway.v1.SurveyResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,33 +43,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FINGERPRINT']._serialized_start=519
   _globals['_FINGERPRINT']._serialized_end=619
   _globals['_COUNTEDFILE']._serialized_start=622
-  _globals['_COUNTEDFILE']._serialized_end=975
-  _globals['_EVIDENCE']._serialized_start=977
-  _globals['_EVIDENCE']._serialized_end=1060
-  _globals['_RECORDREQUEST']._serialized_start=1063
-  _globals['_RECORDREQUEST']._serialized_end=1218
-  _globals['_RECORDRESPONSE']._serialized_start=1220
-  _globals['_RECORDRESPONSE']._serialized_end=1236
-  _globals['_CLAIMREQUEST']._serialized_start=1238
-  _globals['_CLAIMREQUEST']._serialized_end=1320
-  _globals['_CLAIMRESPONSE']._serialized_start=1322
-  _globals['_CLAIMRESPONSE']._serialized_end=1409
-  _globals['_FINDCOUNTEDREQUEST']._serialized_start=1411
-  _globals['_FINDCOUNTEDREQUEST']._serialized_end=1443
-  _globals['_FINDCOUNTEDRESPONSE']._serialized_start=1445
-  _globals['_FINDCOUNTEDRESPONSE']._serialized_end=1513
-  _globals['_READCAMERAREQUEST']._serialized_start=1515
-  _globals['_READCAMERAREQUEST']._serialized_end=1614
-  _globals['_READCAMERARESPONSE']._serialized_start=1616
-  _globals['_READCAMERARESPONSE']._serialized_end=1733
-  _globals['_SURVEYREQUEST']._serialized_start=1735
-  _globals['_SURVEYREQUEST']._serialized_end=1767
-  _globals['_TALLY']._serialized_start=1769
-  _globals['_TALLY']._serialized_end=1867
-  _globals['_CAMERASTANDING']._serialized_start=1870
-  _globals['_CAMERASTANDING']._serialized_end=2030
-  _globals['_SURVEYRESPONSE']._serialized_start=2032
-  _globals['_SURVEYRESPONSE']._serialized_end=2109
-  _globals['_RESULTSSERVICE']._serialized_start=2112
-  _globals['_RESULTSSERVICE']._serialized_end=2495
+  _globals['_COUNTEDFILE']._serialized_end=993
+  _globals['_EVIDENCE']._serialized_start=995
+  _globals['_EVIDENCE']._serialized_end=1078
+  _globals['_RECORDREQUEST']._serialized_start=1081
+  _globals['_RECORDREQUEST']._serialized_end=1236
+  _globals['_RECORDRESPONSE']._serialized_start=1238
+  _globals['_RECORDRESPONSE']._serialized_end=1254
+  _globals['_CLAIMREQUEST']._serialized_start=1256
+  _globals['_CLAIMREQUEST']._serialized_end=1338
+  _globals['_CLAIMRESPONSE']._serialized_start=1340
+  _globals['_CLAIMRESPONSE']._serialized_end=1427
+  _globals['_FINDCOUNTEDREQUEST']._serialized_start=1429
+  _globals['_FINDCOUNTEDREQUEST']._serialized_end=1461
+  _globals['_FINDCOUNTEDRESPONSE']._serialized_start=1463
+  _globals['_FINDCOUNTEDRESPONSE']._serialized_end=1531
+  _globals['_READCAMERAREQUEST']._serialized_start=1533
+  _globals['_READCAMERAREQUEST']._serialized_end=1632
+  _globals['_READCAMERARESPONSE']._serialized_start=1634
+  _globals['_READCAMERARESPONSE']._serialized_end=1751
+  _globals['_SURVEYREQUEST']._serialized_start=1753
+  _globals['_SURVEYREQUEST']._serialized_end=1785
+  _globals['_TALLY']._serialized_start=1787
+  _globals['_TALLY']._serialized_end=1904
+  _globals['_CAMERASTANDING']._serialized_start=1907
+  _globals['_CAMERASTANDING']._serialized_end=2067
+  _globals['_SURVEYRESPONSE']._serialized_start=2069
+  _globals['_SURVEYRESPONSE']._serialized_end=2146
+  _globals['_RESULTSSERVICE']._serialized_start=2149
+  _globals['_RESULTSSERVICE']._serialized_end=2532
 # @@protoc_insertion_point(module_scope)

@@ -172,6 +172,7 @@ class CountedFile(_message.Message):
     FAILURE_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
     APART_FROM_FIELD_NUMBER: _builtins.int
+    TIMEZONE_FIELD_NUMBER: _builtins.int
     path: _builtins.str
     start_s: _builtins.float
     """Its start in seconds from 1970, if known. Its other times count from there."""
@@ -185,6 +186,8 @@ class CountedFile(_message.Message):
     """The part that was counted; any before it repeats another file."""
     until_s: _builtins.float
     failure: _builtins.str
+    timezone: _builtins.str
+    """The recorder's, such as Europe/Oslo, or empty. A site that no settings describe takes it."""
     @_builtins.property
     def fingerprint(self) -> Global___Fingerprint: ...
     @_builtins.property
@@ -213,10 +216,11 @@ class CountedFile(_message.Message):
         failure: _builtins.str | None = ...,
         passages: _abc.Iterable[Global___PassageRecord] | None = ...,
         apart_from: _abc.Iterable[_builtins.str] | None = ...,
+        timezone: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_failure", b"_failure", "_start_s", b"_start_s", "camera", b"camera", "failure", b"failure", "fingerprint", b"fingerprint", "start_s", b"start_s"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_failure", b"_failure", "_start_s", b"_start_s", "apart_from", b"apart_from", "basis", b"basis", "camera", b"camera", "failure", b"failure", "fingerprint", b"fingerprint", "from_s", b"from_s", "gaps", b"gaps", "passages", b"passages", "path", b"path", "recipe", b"recipe", "resume", b"resume", "start_s", b"start_s", "until_s", b"until_s"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_failure", b"_failure", "_start_s", b"_start_s", "apart_from", b"apart_from", "basis", b"basis", "camera", b"camera", "failure", b"failure", "fingerprint", b"fingerprint", "from_s", b"from_s", "gaps", b"gaps", "passages", b"passages", "path", b"path", "recipe", b"recipe", "resume", b"resume", "start_s", b"start_s", "timezone", b"timezone", "until_s", b"until_s"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__failure: _TypeAlias = _typing.Literal["failure"]  # noqa: Y015
     _WhichOneofArgType__failure: _TypeAlias = _typing.Literal["_failure", b"_failure"]  # noqa: Y015
@@ -509,11 +513,14 @@ class Tally(_message.Message):
     DIRECTION_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     IS_LIVE_FIELD_NUMBER: _builtins.int
+    TOTALISER_FIELD_NUMBER: _builtins.int
     species: _builtins.str
     direction: _common_pb2.Direction.ValueType
     count: _builtins.int
+    """As the machine counts them now. It may fall when recordings are counted again."""
     is_live: _builtins.bool
-    """A live tally never falls. That of recordings may, when they are counted again."""
+    totaliser: _builtins.int
+    """Each fish once, as it was first counted. It never falls."""
     def __init__(
         self,
         *,
@@ -521,10 +528,11 @@ class Tally(_message.Message):
         direction: _common_pb2.Direction.ValueType = ...,
         count: _builtins.int = ...,
         is_live: _builtins.bool = ...,
+        totaliser: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "direction", b"direction", "is_live", b"is_live", "species", b"species"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "direction", b"direction", "is_live", b"is_live", "species", b"species", "totaliser", b"totaliser"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

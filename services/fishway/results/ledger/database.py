@@ -2,14 +2,16 @@
 
 import secrets
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, select, text
 
 from fishway.core.errors import ServiceError, Unavailable, UsageError
 from fishway.results.ledger import schema
+from fishway.results.ledger.position import Position, Witness, new_epoch, read_position
 
 FILE_NAME = "ledger.sqlite"
 LOCK_WAIT_S = 10
@@ -23,10 +25,24 @@ class Database:
         self.kind = "PostgreSQL" if url else "SQLite"
         self._place = "database_url" if url else str(data / FILE_NAME)
         self._engine = _postgresql(url) if url else _sqlite(data / FILE_NAME)
+        self._witness = Witness(data)
         with self.reading() as connection:
-            is_current = _revision(connection) == schema.REVISION
-        if not is_current:
-            self._migrate()
+            self.revision = _revision(connection)
+        if self.revision != schema.REVISION:
+            self.revision = self._migrate()
+        self.position()
+
+    def position(self) -> Position:
+        """Reading it also notices a restore that was done by hand."""
+        while True:
+            known = self._witness.position  # taken first, so that a write meanwhile does not look like a loss
+            with self.reading() as connection:
+                position = read_position(connection)
+            if not position.is_behind(known):
+                self._witness.note(position)
+                return position
+            with self.writing():
+                pass
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -40,15 +56,22 @@ class Database:
     def writing(self) -> Iterator[Connection]:
         """One transaction. Writers take turns, so sequence numbers are in the order of commits."""
         with self._explained(), self._engine.begin() as connection:
-            connection.exec_driver_sql(
-                "BEGIN IMMEDIATE" if self.kind == "SQLite" else "SELECT 1 FROM ledger FOR UPDATE"
-            )
+            if self.kind == "SQLite":
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            row = connection.execute(select(schema.ledger).with_for_update()).one()
+            self._check_version(row.oldest_revision)
+            if Position(row.identity, row.epoch, row.journalled).is_behind(known := self._witness.position):
+                new_epoch(connection, known.epoch)
             yield connection
+
+    @property
+    def witnessed_epoch(self) -> int:
+        return self._witness.position.epoch
 
     def close(self) -> None:
         self._engine.dispose()
 
-    def _migrate(self) -> None:
+    def _migrate(self) -> str | None:
         """Replicas may start together, so one does it and the others wait."""
         with self._explained(), self._engine.begin() as connection:
             if self.kind == "SQLite":
@@ -60,9 +83,14 @@ class Database:
             if revision is None:
                 _create(connection)
             elif revision > schema.REVISION:
-                raise UsageError(f"The ledger at {self._place} was written by a later fishway. Upgrade fishway.")
+                self._check_version(connection.execute(select(schema.ledger.c.oldest_revision)).scalar_one())
             else:
                 upgrade(connection)
+            return _revision(connection)
+
+    def _check_version(self, oldest_revision: str) -> None:
+        if oldest_revision > schema.REVISION:
+            raise UsageError(f"The ledger at {self._place} needs a later fishway. Upgrade fishway.")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -96,7 +124,8 @@ def _create(connection: Connection) -> None:
     if taken := set(inspect(connection).get_table_names()) & set(schema.metadata.tables):
         raise UsageError(f"The database has a table {min(taken)} that is not fishway's. Give it an empty database.")
     schema.metadata.create_all(connection, checkfirst=False)
-    connection.execute(schema.ledger.insert().values(identity=secrets.token_hex(8), sequence=0))
+    start = {"sequence": 0, "journalled": 0, "epoch": int(time.time()), "oldest_revision": schema.REVISION}
+    connection.execute(schema.ledger.insert().values(identity=secrets.token_hex(8), **start))
     connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
     connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": schema.REVISION})
 

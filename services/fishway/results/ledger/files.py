@@ -7,11 +7,25 @@ from sqlalchemy import Connection, RowMapping, select
 
 from fishway.core.gaps import Gap
 from fishway.core.records import Camera, CountedFile, Fingerprint
-from fishway.results.ledger import rows
+from fishway.results.ledger import journal, observed, rows
+from fishway.results.ledger.corrections import hand_on
 from fishway.results.ledger.repeats import mark_repeats
-from fishway.results.ledger.reviews import hand_on_reviews
-from fishway.results.ledger.schema import SUPERSEDED, cameras, passages, recordings, runs, spans
+from fishway.results.ledger.schema import (
+    ADDED,
+    COUNTED,
+    REPEAT,
+    SUPERSEDED,
+    cameras,
+    passages,
+    recordings,
+    runs,
+    sites,
+    spans,
+)
 from fishway.results.ledger.spans import span_rows
+from fishway.results.ledger.tallies import Changes, retally
+
+_AS_GIVEN = ("path", "from_s", "until_s", "failure", "basis", "resume", "timezone")
 
 
 def store(connection: Connection, file: CountedFile) -> list[str]:
@@ -23,12 +37,16 @@ def store(connection: Connection, file: CountedFile) -> list[str]:
         return []
     camera, run = rows.camera_id(connection, file.camera), rows.run_id(connection, file.recipe)
     replaced = [own.id, *(row["id"] for row in earlier)]
-    gone = _replace_passages(connection, file, replaced, camera, run)
+    changes = Changes()
+    gone = _replace_passages(connection, file, replaced, camera, run, changes)
+    if file.timezone:
+        undescribed = sites.update().filter_by(name=file.camera.site, is_described=False)
+        connection.execute(undescribed.values(timezone=file.timezone))
 
     connection.execute(recordings.delete().where(recordings.c.id.in_(replaced)))
     connection.execute(spans.delete().where(spans.c.recording_id.in_(replaced)))
     start_s, end_s = file.start_s, None if file.start_s is None else file.start_s + file.until_s
-    as_given = {key: getattr(file, key) for key in ("path", "from_s", "until_s", "failure", "basis", "resume")}
+    as_given = {key: getattr(file, key) for key in _AS_GIVEN}
     placed = {"camera_id": camera, "run_id": run, "start_s": start_s, "end_s": end_s}
     lists = {"gaps": list(map(astuple, file.gaps)), "apart_from": list(file.apart_from)}
     connection.execute(recordings.insert(), asdict(own) | as_given | placed | lists)
@@ -41,7 +59,10 @@ def store(connection: Connection, file: CountedFile) -> list[str]:
         *map(itemgetter("camera_id", "start_s", "end_s"), earlier),
     }:
         if since_s is not None and until_s is not None:
-            mark_repeats(connection, where, since_s, until_s)
+            mark_repeats(connection, where, since_s, until_s, changes)
+            observed.refresh(connection, where, since_s, until_s)
+    retally(connection, changes.before.values(), changes.after.values())
+    journal.add_unseen(connection, changes, is_recount=any(row["size_bytes"] == own.size_bytes for row in earlier))
     return gone
 
 
@@ -51,11 +72,11 @@ def find(connection: Connection, recording: str) -> CountedFile | None:
     )
     if (row := connection.execute(whole.where(recordings.c.id == recording)).mappings().first()) is None:
         return None
-    own = [each for each in _passages_of(connection, [recording]) if each["standing"] != SUPERSEDED]
+    own = [each for each in _passages_of(connection, [recording]) if each["standing"] in (COUNTED, REPEAT)]
     return CountedFile(
         Fingerprint(*(row[key] for key in ("id", "content", "opening", "size_bytes", "modified_ns"))),
         Camera(row["site"], row["name"]),
-        **{key: row[key] for key in ("path", "start_s", "recipe", "basis", "resume", "from_s", "until_s", "failure")},
+        **{key: row[key] for key in (*_AS_GIVEN, "start_s", "recipe")},
         gaps=tuple(Gap(*gap) for gap in row["gaps"]),
         passages=tuple(map(rows.passage_record, own)),
         apart_from=tuple(row["apart_from"]),
@@ -63,7 +84,7 @@ def find(connection: Connection, recording: str) -> CountedFile | None:
 
 
 def _replace_passages(
-    connection: Connection, file: CountedFile, replaced: list[str], camera: int, run: str
+    connection: Connection, file: CountedFile, replaced: list[str], camera: int, run: str, changes: Changes
 ) -> list[str]:
     new = {record.passage_id: rows.passage_row(record, camera, run, file.fingerprint.id) for record in file.passages}
     old = {row["id"]: row for row in _passages_of(connection, replaced)}
@@ -73,15 +94,17 @@ def _replace_passages(
         if old[key]["recording_id"] in replaced:
             new[key] |= {column: old[key][column] for column in rows.EVIDENCE_COLUMNS}
 
-    dropped = [row for key, row in old.items() if key not in new]
-    kept = hand_on_reviews(connection, dropped, [row for key, row in new.items() if key not in old])
+    kept = [
+        {**row, "standing": ADDED if row["standing"] == ADDED else SUPERSEDED}
+        | {"recording_id": file.fingerprint.id, "camera_id": camera}
+        | {"unix_s": None if file.start_s is None else file.start_s + row["offset_s"]}
+        for row in hand_on(connection, old, new)
+    ]
     if old:
-        rows.tally(connection, old.values(), -1)
-        connection.execute(passages.delete().where(passages.c.id.in_(old.keys() - kept)))
-        aside = {"standing": SUPERSEDED, "recording_id": file.fingerprint.id}
-        connection.execute(passages.update().where(passages.c.id.in_(kept)).values(aside))
-    rows.add_passages(connection, list(new.values()))
-    return [row["id"] for row in dropped if row["id"] not in kept]
+        connection.execute(passages.delete().where(passages.c.id.in_(old)))
+    rows.add_passages(connection, [*new.values(), *kept])
+    changes.note(old.values(), [*new.values(), *kept])
+    return list(old.keys() - changes.after.keys())
 
 
 def _passages_of(connection: Connection, ids: list[str]) -> list[RowMapping]:

@@ -8,9 +8,10 @@ from sqlalchemy import Connection, RowMapping, select
 from fishway.core.errors import Fenced
 from fishway.core.gaps import Gap
 from fishway.core.records import Camera, CameraLog, Claim, Posting
-from fishway.results.ledger import rows
-from fishway.results.ledger.schema import cameras, ledger, passages, spans
+from fishway.results.ledger import journal, observed, rows
+from fishway.results.ledger.schema import COUNTED, cameras, ledger, passages, spans
 from fishway.results.ledger.spans import span_rows
+from fishway.results.ledger.tallies import retally
 
 MOST_AWAITING = 100  # in one answer
 
@@ -39,8 +40,10 @@ def post(connection: Connection, posting: Posting) -> None:
 
     sent = {record.passage_id: record for record in posting.passages}
     stored = set(connection.scalars(select(passages.c.id).where(passages.c.id.in_(sent)))) if sent else set()
-    fresh = [record for key, record in sent.items() if key not in stored]
-    rows.add_passages(connection, [rows.passage_row(record, row["id"], row["run_id"], None) for record in fresh])
+    fresh = [rows.passage_row(each, row["id"], row["run_id"], None) for key, each in sent.items() if key not in stored]
+    rows.add_passages(connection, fresh)
+    retally(connection, [], fresh)
+    journal.add(connection, row["id"], fresh)
     fault = _extend_spans(connection, row["id"], watermark_s, posting)
     changes = {"watermark_s": posting.until_s, "checkpoint": posting.checkpoint, "fault": fault}
     connection.execute(cameras.update().where(cameras.c.id == row["id"]).values(changes))
@@ -50,7 +53,7 @@ def read(connection: Connection, camera: Camera, since_s: float, awaiting_eviden
     if (row := rows.camera_row(connection, camera)) is None:
         return CameraLog(-math.inf)
     own = passages.c.camera_id == row["id"], passages.c.recording_id.is_(None), passages.c.unix_s >= since_s
-    query, gaps = select(passages).where(*own).order_by(passages.c.unix_s), []
+    query, gaps = select(passages).where(*own).filter_by(standing=COUNTED).order_by(passages.c.unix_s), []
     if awaiting_evidence:
         query = query.where(passages.c.awaits_evidence).limit(MOST_AWAITING)
     else:
@@ -61,12 +64,14 @@ def read(connection: Connection, camera: Camera, since_s: float, awaiting_eviden
 
 def _extend_spans(connection: Connection, camera: int, watermark_s: float, posting: Posting) -> str | None:
     """Gives the reason of the last one. A gap may reach back, and take time that was stored as observed."""
-    reached = _live_spans(connection, camera, min([watermark_s, *(gap.start_s for gap in posting.gaps)]))
+    changed_s = min([watermark_s, *(gap.start_s for gap in posting.gaps)])
+    reached = _live_spans(connection, camera, changed_s)
     start_s = reached[0]["start_s"] if reached else watermark_s
     redrawn = span_rows(start_s, posting.until_s, [*_gaps(reached), *posting.gaps], camera_id=camera)
     connection.execute(spans.delete().where(spans.c.id.in_([span["id"] for span in reached])))
     if redrawn:
         connection.execute(spans.insert(), redrawn)
+    observed.refresh(connection, camera, max(changed_s, start_s), posting.until_s)
     return redrawn[-1]["reason"] if redrawn else None
 
 

@@ -5,15 +5,15 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from fishway.results.ledger import rows
 from fishway.results.ledger.likeness import SAME_MOMENT_S, same_fish
-from fishway.results.ledger.schema import COUNTED, REPEAT, SUPERSEDED, passages, recordings, spans
+from fishway.results.ledger.schema import COUNTED, REPEAT, passages, recordings, spans
+from fishway.results.ledger.tallies import Changes
 
 
-def mark_repeats(connection: Connection, camera: int, start_s: float, end_s: float) -> None:
+def mark_repeats(connection: Connection, camera: int, start_s: float, end_s: float, changes: Changes) -> None:
     """Live time that was observed stands. Of two files, which separate runs counted, the first one's fish stands."""
     near = passages.c.unix_s.between(start_s - 2 * SAME_MOMENT_S, end_s + 2 * SAME_MOMENT_S)
-    own = passages.c.camera_id == camera, near, passages.c.standing != SUPERSEDED
+    own = passages.c.camera_id == camera, near, passages.c.standing.in_((COUNTED, REPEAT))
     every = list(connection.execute(select(passages).where(*own).order_by(passages.c.sequence)).mappings())
     filed = [row for row in every if row["recording_id"] is not None]
     if not filed:
@@ -40,5 +40,7 @@ def mark_repeats(connection: Connection, camera: int, start_s: float, end_s: flo
         repeats |= {later["id"] for later, _ in same_fish(its, standing, "unix_s", share_footage)}
         standing += [row for row in its if row["id"] not in repeats]
     for row in filed:
-        if start_s <= row["unix_s"] <= end_s:
-            rows.set_standing(connection, row, REPEAT if row["id"] in repeats else COUNTED)
+        due = REPEAT if row["id"] in repeats else COUNTED
+        if start_s <= row["unix_s"] <= end_s and row["standing"] != due:
+            connection.execute(passages.update().where(passages.c.id == row["id"]).values(standing=due))
+            changes.note([row], [{**row, "standing": due}])

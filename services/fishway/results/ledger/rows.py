@@ -1,8 +1,7 @@
 """The rows that live cameras and recordings both write."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection, RowMapping, select
@@ -10,9 +9,10 @@ from sqlalchemy import Connection, RowMapping, select
 from fishway.core.digests import digest
 from fishway.core.passages import Direction, View
 from fishway.core.records import Camera, PassageRecord
-from fishway.results.ledger.schema import COUNTED, cameras, ledger, passages, runs, tallies
+from fishway.results.ledger.schema import COUNTED, cameras, ledger, passages, runs, sites
 
 EVIDENCE_COLUMNS = ("awaits_evidence", "has_picture", "clip_start_s")
+MODEL_COLUMNS = ("model", "model_species", "model_confidence")
 
 
 def camera_row(connection: Connection, camera: Camera) -> RowMapping | None:
@@ -23,8 +23,11 @@ def camera_row(connection: Connection, camera: Camera) -> RowMapping | None:
 def camera_id(connection: Connection, camera: Camera) -> int:
     if row := camera_row(connection, camera):
         return int(row["id"])
-    adding = cameras.insert().values(site=camera.site, name=camera.name).returning(cameras.c.id)
-    return int(connection.execute(adding).scalar_one())
+    # Until the settings say more, a site's total is its first camera's: another may see the same fish.
+    if is_first := connection.scalar(select(sites.c.name).where(sites.c.name == camera.site)) is None:
+        connection.execute(sites.insert().values(name=camera.site, day_start_minute=0, is_described=False))
+    adding = cameras.insert().values(site=camera.site, name=camera.name, in_total=is_first, surplus=0)
+    return int(connection.execute(adding.returning(cameras.c.id)).scalar_one())
 
 
 def run_id(connection: Connection, recipe: str) -> str:
@@ -53,6 +56,11 @@ def passage_row(record: PassageRecord, camera: int, run: str, recording: str | N
         "awaits_evidence": record.awaits_evidence,
         "has_picture": False,
         "clip_start_s": None,
+        "corrected_direction": record.direction.value,
+        "corrected_species": record.species,
+        "is_reviewed": False,
+        "revision": 0,
+        **dict.fromkeys(MODEL_COLUMNS),
     }
 
 
@@ -76,25 +84,3 @@ def add_passages(connection: Connection, rows: Sequence[dict[str, Any]]) -> None
         numbering = ledger.update().values(sequence=ledger.c.sequence + len(rows)).returning(ledger.c.sequence)
         first = connection.execute(numbering).scalar_one() - len(rows) + 1
         connection.execute(passages.insert(), [row | {"sequence": number} for number, row in enumerate(rows, first)])
-        tally(connection, rows, 1)
-
-
-def set_standing(connection: Connection, row: RowMapping, standing: str) -> None:
-    if row["standing"] != standing:
-        connection.execute(passages.update().where(passages.c.id == row["id"]).values(standing=standing))
-        tally(connection, [row], -1)
-        tally(connection, [{**row, "standing": standing}], 1)
-
-
-def tally(connection: Connection, rows: Iterable[Any], sign: int) -> None:
-    """Add the passages that count to the tallies, or take them away."""
-    groups = Counter(
-        (row["camera_id"], row["recording_id"] is None, row["species"], row["direction"])
-        for row in rows
-        if row["standing"] == COUNTED
-    )
-    for values, number in groups.items():
-        key = dict(zip(("camera_id", "is_live", "species", "direction"), values, strict=True))
-        changing = tallies.update().filter_by(**key).values(number=tallies.c.number + sign * number)
-        if not connection.execute(changing).rowcount:
-            connection.execute(tallies.insert().values(**key, number=sign * number))

@@ -1,4 +1,9 @@
-"""The ledger's tables. A change here needs a migration. Times are seconds from 1970 unless they say otherwise."""
+"""The ledger's tables. Times are seconds from 1970 unless they say otherwise.
+
+A change here needs a migration, and replicas of the version before go on running through it. So a migration only adds:
+a table, an index, or a column that is nullable or has a server default, and that earlier writers may leave alone.
+One that does anything else must set `ledger.oldest_revision` to its own, which stops the earlier versions.
+"""
 
 from sqlalchemy import (
     JSON,
@@ -17,7 +22,8 @@ from sqlalchemy import (
 )
 
 REVISION = "0001"  # the latest migration
-COUNTED, REPEAT, SUPERSEDED = "counted", "repeat", "superseded"  # only the first are in the totals
+# A passage's standing. The machine counts only the first. The last two count once a person has called them fish.
+COUNTED, REPEAT, SUPERSEDED, ADDED = "counted", "repeat", "superseded", "added"
 
 metadata = MetaData()
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -27,6 +33,18 @@ ledger = Table(  # one row, which every writer locks first
     metadata,
     Column("identity", Text, primary_key=True),
     Column("sequence", BigInteger, nullable=False),  # the last one given to a passage
+    Column("epoch", BigInteger, nullable=False),  # rises whenever the ledger may have gone back
+    Column("journalled", BigInteger, nullable=False),  # the journal's last sequence
+    Column("oldest_revision", Text, nullable=False),  # of the versions that may use these tables
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("timezone", Text),
+    Column("day_start_minute", Integer, nullable=False),
+    Column("is_described", Boolean, nullable=False),  # by the settings, which then outrank a recording's zone
 )
 
 runs = Table(
@@ -43,6 +61,8 @@ cameras = Table(
     Column("id", Integer, primary_key=True),
     Column("site", Text, nullable=False),
     Column("name", Text, nullable=False),
+    Column("in_total", Boolean, nullable=False),  # its site's
+    Column("surplus", BigInteger, nullable=False),  # fish in its totalisers that a recount no longer found
     # The rest are null unless it has been live.
     Column("source", Text),
     Column("run_id", ForeignKey("runs.id")),
@@ -73,10 +93,11 @@ recordings = Table(
     Column("basis", Text, nullable=False),
     Column("resume", LargeBinary, nullable=False),
     Column("apart_from", JSON, nullable=False),
+    Column("timezone", Text, nullable=False),  # of the recorder's clock, or empty
     Index("recordings_by_time", "camera_id", "end_s"),
 )
 
-passages = Table(  # as the machine counted them
+passages = Table(  # direction and species are as the machine counted them
     "passages",
     metadata,
     Column("sequence", _Serial, primary_key=True, autoincrement=False),  # in the order of commits; never reused
@@ -97,8 +118,16 @@ passages = Table(  # as the machine counted them
     Column("awaits_evidence", Boolean, nullable=False),
     Column("has_picture", Boolean, nullable=False),
     Column("clip_start_s", Double),  # null without a clip
+    # Only corrections.py writes the rest.
+    Column("corrected_direction", Text),  # null if a person rejected it
+    Column("corrected_species", Text, nullable=False),
+    Column("is_reviewed", Boolean, nullable=False),
+    Column("revision", Integer, nullable=False),  # of its latest review, or 0
+    Column("model", Text),  # the species model that last named it
+    Column("model_species", Text),
+    Column("model_confidence", Double),
     UniqueConstraint("id", name="passages_by_id"),
-    Index("passages_by_time", "camera_id", "unix_s"),
+    Index("passages_by_time", "camera_id", "unix_s", "sequence"),
     Index("passages_by_recording", "recording_id"),
 )
 
@@ -114,14 +143,52 @@ spans = Table(  # a live camera's never overlap, and leave no hole before its wa
     Index("spans_by_time", "camera_id", "end_s"),
 )
 
-tallies = Table(  # of the counted passages. A live one never falls
+journal = Table(  # each fish once, as it was first counted. Rows are only ever added, and they make the totalisers
+    "journal",
+    metadata,
+    Column("sequence", _Serial, primary_key=True, autoincrement=False),  # from 1, with no gap
+    Column("id", Text, nullable=False),  # the passage's, which a recount may since have replaced
+    Column("camera_id", ForeignKey("cameras.id"), nullable=False),
+    Column("is_live", Boolean, nullable=False),
+    Column("unix_s", Double),
+    Column("direction", Text, nullable=False),
+    Column("species", Text, nullable=False),
+    Column("confidence", Double, nullable=False),
+    Column("length_px", Double, nullable=False),
+    Column("stored_s", Double, nullable=False),
+)
+
+tallies = Table(  # over all time
     "tallies",
     metadata,
     Column("camera_id", ForeignKey("cameras.id"), primary_key=True),
     Column("is_live", Boolean, primary_key=True),
     Column("species", Text, primary_key=True),
     Column("direction", Text, primary_key=True),
-    Column("number", BigInteger, nullable=False),
+    Column("machine", BigInteger, nullable=False, server_default="0"),
+    Column("corrected", BigInteger, nullable=False, server_default="0"),
+    Column("reviewed", BigInteger, nullable=False, server_default="0"),  # of the corrected
+    Column("totaliser", BigInteger, nullable=False, server_default="0"),
+    Column("site_totaliser", BigInteger, nullable=False, server_default="0"),  # what it added to its site's
+)
+
+# Every time zone's hours and days begin on a quarter hour. A row holds a UTC day's 96, so that a year is few rows.
+counted_days = Table(
+    "counted_days",
+    metadata,
+    Column("camera_id", ForeignKey("cameras.id"), primary_key=True),
+    Column("day", Integer, primary_key=True),  # from 1970
+    Column("species", Text, primary_key=True),
+    Column("direction", Text, primary_key=True),
+    Column("quarters", LargeBinary, nullable=False),  # (3, 96) little-endian int32: machine, corrected, reviewed
+)
+
+observed_days = Table(
+    "observed_days",
+    metadata,
+    Column("camera_id", ForeignKey("cameras.id"), primary_key=True),
+    Column("day", Integer, primary_key=True),
+    Column("quarters", LargeBinary, nullable=False),  # (96,) little-endian float64 seconds
 )
 
 reviews = Table(  # a person's decisions, of which the latest holds
@@ -132,5 +199,5 @@ reviews = Table(  # a person's decisions, of which the latest holds
     Column("author", Text, nullable=False),
     Column("decided_s", Double, nullable=False),
     Column("direction", Text),  # null if it was no passage
-    Column("species", Text, nullable=False),
+    Column("species", Text),  # null if it withdraws the reviews before it
 )

@@ -26,7 +26,7 @@ from fishway.core.settings import ClipSettings
 from fishway.results.ledger import files, live, schema
 from fishway.results.ledger.database import Database
 from fishway.results.ledger.media import Media
-from fishway.results.ledger.schema import passages, reviews, tallies
+from fishway.results.ledger.schema import passages, tallies
 
 PRUNED_AT_ONCE = 500  # so that other writers get their turn
 
@@ -53,6 +53,8 @@ class Ledger:
                     live.post(connection, entry)
                 gone = files.store(connection, entry) if isinstance(entry, CountedFile) else []
             self.media.delete(gone)
+            if entry.passages:
+                self.database.position()  # for the witness
 
     def claim(self, camera: Camera, source: str, recipe: str) -> Claim:
         with self.database.writing() as connection:
@@ -75,7 +77,9 @@ class Ledger:
                 return Survey(identity, ())
             by_camera = defaultdict(list)
             for row in connection.execute(select(tallies).order_by(*tallies.primary_key)):
-                by_camera[row.camera_id].append(Tally(row.species, Direction(row.direction), row.number, row.is_live))
+                if row.machine or row.totaliser:
+                    tally = Tally(row.species, Direction(row.direction), row.machine, row.is_live, row.totaliser)
+                    by_camera[row.camera_id].append(tally)
             standings = [
                 CameraStanding(Camera(row.site, row.name), row.watermark_s, row.fault, tuple(by_camera[row.id]))
                 for row in connection.execute(select(schema.cameras))
@@ -87,7 +91,7 @@ class Ledger:
         expired = passages.c.stored_s < time.time() - retention.keep_days * 86_400
         query = select(passages.c.id).where(passages.c.clip_start_s.is_not(None), expired)
         if not retention.delete_unreviewed:
-            query = query.where(passages.c.id.in_(select(reviews.c.passage_id)))
+            query = query.where(passages.c.is_reviewed)
         while True:
             with self.database.reading() as connection:
                 due = list(connection.scalars(query.limit(PRUNED_AT_ONCE)))

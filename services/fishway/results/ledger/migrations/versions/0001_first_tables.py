@@ -12,6 +12,9 @@ def upgrade() -> None:
         "ledger",
         sa.Column("identity", sa.Text(), nullable=False),
         sa.Column("sequence", sa.BigInteger(), nullable=False),
+        sa.Column("epoch", sa.BigInteger(), nullable=False),
+        sa.Column("journalled", sa.BigInteger(), nullable=False),
+        sa.Column("oldest_revision", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("identity"),
     )
     op.create_table(
@@ -21,7 +24,7 @@ def upgrade() -> None:
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("decided_s", sa.Double(), nullable=False),
         sa.Column("direction", sa.Text(), nullable=True),
-        sa.Column("species", sa.Text(), nullable=False),
+        sa.Column("species", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("passage_id", "revision"),
     )
     op.create_table(
@@ -32,10 +35,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "sites",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=True),
+        sa.Column("day_start_minute", sa.Integer(), nullable=False),
+        sa.Column("is_described", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
         "cameras",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("in_total", sa.Boolean(), nullable=False),
+        sa.Column("surplus", sa.BigInteger(), nullable=False),
         sa.Column("source", sa.Text(), nullable=True),
         sa.Column("run_id", sa.Text(), nullable=True),
         sa.Column("epoch", sa.BigInteger(), nullable=True),
@@ -48,6 +61,50 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("site", "name", name="cameras_by_name"),
+    )
+    op.create_table(
+        "counted_days",
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("species", sa.Text(), nullable=False),
+        sa.Column("direction", sa.Text(), nullable=False),
+        sa.Column("quarters", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("camera_id", "day", "species", "direction"),
+    )
+    op.create_table(
+        "journal",
+        sa.Column(
+            "sequence", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False
+        ),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("is_live", sa.Boolean(), nullable=False),
+        sa.Column("unix_s", sa.Double(), nullable=True),
+        sa.Column("direction", sa.Text(), nullable=False),
+        sa.Column("species", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("length_px", sa.Double(), nullable=False),
+        sa.Column("stored_s", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("sequence"),
+    )
+    op.create_table(
+        "observed_days",
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("quarters", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("camera_id", "day"),
     )
     op.create_table(
         "passages",
@@ -71,6 +128,13 @@ def upgrade() -> None:
         sa.Column("awaits_evidence", sa.Boolean(), nullable=False),
         sa.Column("has_picture", sa.Boolean(), nullable=False),
         sa.Column("clip_start_s", sa.Double(), nullable=True),
+        sa.Column("corrected_direction", sa.Text(), nullable=True),
+        sa.Column("corrected_species", sa.Text(), nullable=False),
+        sa.Column("is_reviewed", sa.Boolean(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("model_species", sa.Text(), nullable=True),
+        sa.Column("model_confidence", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["camera_id"],
             ["cameras.id"],
@@ -83,7 +147,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name="passages_by_id"),
     )
     op.create_index("passages_by_recording", "passages", ["recording_id"], unique=False)
-    op.create_index("passages_by_time", "passages", ["camera_id", "unix_s"], unique=False)
+    op.create_index("passages_by_time", "passages", ["camera_id", "unix_s", "sequence"], unique=False)
     op.create_table(
         "recordings",
         sa.Column("id", sa.Text(), nullable=False),
@@ -103,6 +167,7 @@ def upgrade() -> None:
         sa.Column("basis", sa.Text(), nullable=False),
         sa.Column("resume", sa.LargeBinary(), nullable=False),
         sa.Column("apart_from", sa.JSON(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["camera_id"],
             ["cameras.id"],
@@ -138,7 +203,11 @@ def upgrade() -> None:
         sa.Column("is_live", sa.Boolean(), nullable=False),
         sa.Column("species", sa.Text(), nullable=False),
         sa.Column("direction", sa.Text(), nullable=False),
-        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("machine", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("corrected", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("reviewed", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("totaliser", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("site_totaliser", sa.BigInteger(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(
             ["camera_id"],
             ["cameras.id"],

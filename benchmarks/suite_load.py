@@ -1,9 +1,10 @@
 """The services on one machine, with real Redis, PostgreSQL and RTSP cameras. It needs Linux.
 
-PYTHONPATH=tests python benchmarks/suite_load.py WORK rate CLIP...   frames for each CPU second, through the services and alone
-PYTHONPATH=tests python benchmarks/suite_load.py WORK live           12 cameras: lag, and the delay from a fish to the ledger
-PYTHONPATH=tests python benchmarks/suite_load.py WORK replica        how soon a second detector takes its share
-PYTHONPATH=tests python benchmarks/suite_load.py WORK memory         each process's memory over 30 minutes
+export PYTHONPATH=tests
+python benchmarks/suite_load.py WORK rate CLIP...   frames for each CPU second, through the services and alone
+python benchmarks/suite_load.py WORK live           12 cameras: lag, and the delay from a fish to the ledger
+python benchmarks/suite_load.py WORK replica        how soon a second detector takes its share
+python benchmarks/suite_load.py WORK memory         each process's memory over 30 minutes
 """
 
 import resource
@@ -102,9 +103,8 @@ def live(work):
                     found = [row for row in rows if row.direction == way and abs(row.unix_s - time_s) < SWIM_S]
                     delays_s += [row.stored_s - time_s - SWIM_S / 2 for row in found]
             delays = ", ".join(f"{each:.1f} s" for each in np.percentile(delays_s, [50, 99, 100]))
-            print(
-                f"| `{' '.join(command)}` | {cores:.2f} | {max(lags_s):.1f} s | {len(delays_s)} of {scripted} | {delays} |"
-            )
+            counted = f"{len(delays_s)} of {scripted}"
+            print(f"| `{' '.join(command)}` | {cores:.2f} | {max(lags_s):.1f} s | {counted} | {delays} |")
 
 
 def replica(work):
@@ -118,9 +118,8 @@ def replica(work):
         for step in range(1, 7):
             time.sleep(max(began_s + 10 * step - time.time(), 0))
             served = np.array([each.metric("fishway_stage_latency_seconds_count") for each in detectors])
-            print(
-                f"By {10 * step} s the new replica takes {(served - before)[1] / (served - before).sum():.0%} of the frames."
-            )
+            share = (served - before)[1] / (served - before).sum()
+            print(f"By {10 * step} s the new replica takes {share:.0%} of the frames.")
             before = served
 
 

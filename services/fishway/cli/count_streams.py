@@ -13,6 +13,7 @@ from fishway.core.gaps import Gap
 from fishway.core.patience import patiently
 from fishway.core.records import Camera
 from fishway.ingest.live.camera import LiveCamera
+from fishway.ingest.live.spool import STOPPED
 from fishway.tracker.line_check import check_line
 
 FIRST_CONTACT_S, GONE_AFTER_S = 4.0, 30.0
@@ -74,7 +75,7 @@ class StreamJob:
         gaps = [
             Gap(max(gap.start_s - start_s, 0), gap.end_s - start_s, gap.reason)
             for gap in found.gaps
-            if gap.end_s > start_s
+            if gap.end_s > start_s and gap.reason != STOPPED
         ]
         passages = [replace(each, offset_s=round(each.offset_s - start_s, 3)) for each in found.passages]
         self.counts.append(Count(source, live.camera.name, 0, until_s, gaps, passages, live.failure or failure))

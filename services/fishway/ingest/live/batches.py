@@ -16,7 +16,7 @@ from fishway.core.setting_types import FourShares
 from fishway.core.settings import Settings
 from fishway.core.tracking import Batch
 from fishway.ingest.coverage import LONGEST_FRAME_S, MISSING
-from fishway.ingest.live.spool import Spool, SpoolFile
+from fishway.ingest.live.spool import STOPPED, Spool, SpoolFile
 from fishway.ingest.looks import Effort
 from fishway.ingest.observer import Carry, Observer
 from fishway.ingest.segments import Part, Segment
@@ -60,7 +60,8 @@ class SpoolReader:
                 continue
             if following and was_finished:
                 if self._until_s > -math.inf:
-                    yield Batch(None, math.nextafter(self._until_s, math.inf), settles=True)
+                    end = Gap(self._until_s, math.nextafter(self._until_s, math.inf), STOPPED)
+                    yield Batch(None, end.end_s, gaps=(end,), settles=True)
                 return
             if following and following.until_s - (since_s := max(self._until_s, started_s)) >= SILENCE_STEP_S:
                 self._until_s = self._until_s if self._until_s > -math.inf else since_s

@@ -13,7 +13,7 @@ from fishway.core.stages import Tracker
 from fishway.core.tracking import Batch, Opening, Tracked
 from fishway.ingest.evidence import CLIP_REACH_S, cut_evidence
 from fishway.ingest.live.batches import SpoolReader
-from fishway.ingest.live.spool import Spool
+from fishway.ingest.live.spool import STOPPED, Spool
 from fishway.ingest.looks import Effort
 from fishway.ingest.observer import Observer
 from fishway.ingest.tracking import Tracking
@@ -73,7 +73,7 @@ class Counter:
     def _note(self, batch: Batch, reply: Tracked) -> None:
         self.position_s = reply.position_s
         fault = next((gap.reason for gap in batch.gaps if gap.start_s < batch.until_s <= gap.end_s), None)
-        if fault != self.fault:
+        if fault not in (self.fault, STOPPED):
             news = "A camera is not observed" if fault else "A camera is observed again"
             log.log(logging.WARNING if fault else logging.INFO, news, extra={"camera": self._camera, "cause": fault})
         self.fault = fault

@@ -7,15 +7,33 @@ from typing import Annotated
 
 import typer
 
-from fishway.cli import backup, certs, count, demo, doctor, evaluate, scada, search, serve, species, status, train
+from fishway.cli import (
+    audit,
+    backup,
+    certs,
+    count,
+    demo,
+    doctor,
+    evaluate,
+    report,
+    review,
+    scada,
+    search,
+    serve,
+    species,
+    status,
+    train,
+)
 from fishway.core.errors import FishwayError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
-    *(count.count, demo.demo, search.search),
+    *(count.count, demo.demo, review.review, report.report, search.search),
     *(serve.serve, serve.run, status.status, doctor.doctor, certs.certs, backup.backup, backup.restore),
 ):
     app.command()(command)
+app.add_typer(audit.app, name="audit")
+app.add_typer(review.users, name="users")
 app.add_typer(scada.app, name="scada")
 app.add_typer(species.app, name="species")
 app.add_typer(evaluate.app, name="evaluate")

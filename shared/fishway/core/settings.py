@@ -15,6 +15,7 @@ from fishway.core.addresses import Address
 from fishway.core.choices import Device, Enhancement, Preset, Service, Upstream
 from fishway.core.errors import UsageError
 from fishway.core.geometry import Scene
+from fishway.core.page_settings import PageSettings
 from fishway.core.records import Camera
 from fishway.core.scada_settings import ScadaSettings
 from fishway.core.setting_types import (
@@ -97,6 +98,7 @@ class Settings(BaseSettings):
     spool: SpoolSettings = SpoolSettings()
     replica: int = Field(0, ge=0)
     services: ServiceAddresses = ServiceAddresses()
+    page: PageSettings = PageSettings()
     scada: ScadaSettings | None = None
     redis_url: SecretStr | None = None
     database_url: SecretStr | None = None

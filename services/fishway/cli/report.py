@@ -1,0 +1,5 @@
+"""`fishway report`."""
+
+
+def report() -> None:
+    """Write the counts by hour, day or season."""

@@ -9,14 +9,13 @@ import av
 import cv2
 import numpy as np
 
-from fishway.core.passages import View
+from fishway.core.passages import CLIP_REACH_S, View
 from fishway.core.records import Evidence, PassageRecord
 from fishway.video.background import around
 from fishway.video.excerpts import Excerpt, excerpts
 from fishway.video.files import VideoFile
 from fishway.video.scaling import WHOLE_PICTURE, Scaler
 
-CLIP_REACH_S = 2.0  # each way from the crossing
 VIEW_REACH_S = 0.2  # for a picture whose time is not a frame's
 LONGEST_SIDE_PX = 1920  # of the frame that a picture is cut from
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Final
 
+from fishway.core.passages import CLIP_REACH_S
 from fishway.tracker.conditions import Visibility
 from fishway.tracker.flow import Flow
 from fishway.tracker.sightings import Box, Sighting, extent, is_cut, middle
@@ -13,6 +14,7 @@ _END_SIGHTINGS: Final = 20
 _SURE: Final = 15.0  # log odds
 _BEST_VIEWS: Final = 3
 _VIEWS_APART_S: Final = 0.3
+_TRAIL_STEP_S: Final = 0.09
 _TURN: Final = 0.04  # of the view: a smaller retreat is jitter
 
 
@@ -34,6 +36,8 @@ class Fish:
     whole_length_sum: float = 0.0
     longest_view: float = 0.0
     best_views: list[tuple[float, float, Box]] = field(default_factory=list)  # merit, time and box; the best first
+    recent: list[tuple[float, Box]] = field(default_factory=list)  # its last seconds, thinned
+    trails: dict[int, list[tuple[float, Box]]] = field(default_factory=dict)  # around last_up at 1, and last_down at -1
 
     @property
     def length(self) -> float:
@@ -51,6 +55,7 @@ class Fish:
             before, self.furthest = sightings[0], (sightings[0].along[0], sightings[0].along[1])
         for sighting in sightings:
             self._note_crossing(before, sighting, flow)
+            self._note_trail(sighting)
             self._note_turn(sighting.along[0], sighting.along[1])
             add_vote(self.votes, before, sighting, interval_s)
             self.visibility.add(before, sighting, interval_s)
@@ -73,6 +78,19 @@ class Fish:
                 self.last_up = crossing
             else:
                 self.last_down = crossing
+            self.trails[1 if end > start else -1] = [
+                point for point in self.recent if point[0] >= time_s - CLIP_REACH_S
+            ]
+
+    def _note_trail(self, sighting: Sighting) -> None:
+        if self.recent and sighting.time_s - self.recent[-1][0] < _TRAIL_STEP_S:
+            return
+        self.recent.append(point := (sighting.time_s, sighting.box_px))
+        del self.recent[: -round(CLIP_REACH_S / _TRAIL_STEP_S)]
+        for heading, trail in self.trails.items():
+            crossing = self.last_up if heading > 0 else self.last_down
+            if crossing and sighting.time_s <= crossing[0] + CLIP_REACH_S:
+                trail.append(point)
 
     def _note_turn(self, low: float, high: float) -> None:
         # Both ends must retreat, since a partial box moves one.

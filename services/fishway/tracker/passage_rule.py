@@ -91,8 +91,11 @@ class PassageRule:
             species = self._scene.class_names[elect(fish.votes, self._conditions.species_shares)]
         length_px = fish.length * self._flow.unit_px
         views = tuple(View(time_s, self._scene.as_shares(box)) for _, time_s, box in fish.best_views)
+        points = fish.trails.get(1 if direction is Direction.UP else -1, fish.recent)
+        trail = tuple(View(time_s, self._scene.as_shares(box)) for time_s, box in points)
+        shown = views, trail, length_px / self._scene.width if fish.whole_views else None
         return Passage(
-            fish.track_id, crossing[0], direction, species, confidence, length_px, first.time_s, first.box_px, views
+            fish.track_id, crossing[0], direction, species, confidence, length_px, first.time_s, first.box_px, *shown
         )
 
 

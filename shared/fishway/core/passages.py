@@ -6,6 +6,7 @@ from enum import StrEnum
 from fishway.core.arrays import Floats
 
 UNKNOWN_SPECIES = "unknown"
+CLIP_REACH_S = 2.0  # each way from the crossing
 NOT_A_FISH = "not a fish"  # a species that leaves the totals
 
 
@@ -16,7 +17,7 @@ class Direction(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """A moment at which a fish is well seen."""
+    """Where a fish was at one moment."""
 
     time_s: float
     box: tuple[float, float, float, float]  # as shares of the picture
@@ -35,6 +36,8 @@ class Passage:
     first_seen_s: float  # with first_box, what the passage's id is made from
     first_box: tuple[float, float, float, float]
     views: tuple[View, ...] = ()  # the best first
+    trail: tuple[View, ...] = ()  # in order of time, within CLIP_REACH_S of the crossing
+    length_share: float | None = None  # of the picture's width, if the whole fish was ever in view
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -320,6 +320,8 @@ class TrackedPassage(_message.Message):
     FIRST_SEEN_S_FIELD_NUMBER: _builtins.int
     FIRST_BOX_FIELD_NUMBER: _builtins.int
     VIEWS_FIELD_NUMBER: _builtins.int
+    TRAIL_FIELD_NUMBER: _builtins.int
+    LENGTH_SHARE_FIELD_NUMBER: _builtins.int
     track_id: _builtins.int
     crossed_s: _builtins.float
     """When it last crossed the line."""
@@ -330,11 +332,17 @@ class TrackedPassage(_message.Message):
     length_px: _builtins.float
     first_seen_s: _builtins.float
     """With first_box, what the passage's id is made from."""
+    length_share: _builtins.float
+    """Its length over the picture's width. Unset if the whole fish was never in view."""
     @_builtins.property
     def first_box(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
     def views(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.View]:
         """The best first."""
+
+    @_builtins.property
+    def trail(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.View]:
+        """In order of time, about 10 a second, within 2 s of the crossing."""
 
     def __init__(
         self,
@@ -348,12 +356,16 @@ class TrackedPassage(_message.Message):
         first_seen_s: _builtins.float = ...,
         first_box: _abc.Iterable[_builtins.float] | None = ...,
         views: _abc.Iterable[_common_pb2.View] | None = ...,
+        trail: _abc.Iterable[_common_pb2.View] | None = ...,
+        length_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_length_share", b"_length_share", "length_share", b"length_share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "crossed_s", b"crossed_s", "direction", b"direction", "first_box", b"first_box", "first_seen_s", b"first_seen_s", "length_px", b"length_px", "species", b"species", "track_id", b"track_id", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_length_share", b"_length_share", "confidence", b"confidence", "crossed_s", b"crossed_s", "direction", b"direction", "first_box", b"first_box", "first_seen_s", b"first_seen_s", "length_px", b"length_px", "length_share", b"length_share", "species", b"species", "track_id", b"track_id", "trail", b"trail", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__length_share: _TypeAlias = _typing.Literal["length_share"]  # noqa: Y015
+    _WhichOneofArgType__length_share: _TypeAlias = _typing.Literal["_length_share", b"_length_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__length_share) -> _WhichOneofReturnType__length_share | None: ...
 
 Global___TrackedPassage: _TypeAlias = TrackedPassage  # noqa: Y015
 

@@ -7,11 +7,12 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from fishway.core.errors import InputError, Unavailable
+from fishway.core.passages import CLIP_REACH_S
 from fishway.core.records import Camera, Evidence, PassageRecord, Results
 from fishway.core.settings import Settings
 from fishway.core.stages import Tracker
 from fishway.core.tracking import Batch, Opening, Tracked
-from fishway.ingest.evidence import CLIP_REACH_S, cut_evidence
+from fishway.ingest.evidence import cut_evidence
 from fishway.ingest.live.batches import SpoolReader
 from fishway.ingest.live.spool import STOPPED, Spool
 from fishway.ingest.looks import Effort

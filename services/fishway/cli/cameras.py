@@ -9,6 +9,7 @@ from fishway.core.records import Camera
 from fishway.core.settings import camera_key
 from fishway.ingest.live.camera import LiveCamera
 from fishway.ingest.live.counter import Stages
+from fishway.ingest.sieve import Sieve
 from fishway.tracker.line_check import check_line
 
 
@@ -17,7 +18,7 @@ def checked_source(wiring: Wiring, camera: Camera) -> StreamAddress | Path:
     key, settings = camera_key(camera), wiring.settings.for_camera(camera)
     try:
         check_line(settings.scene(*USUAL_SIZE))
-        wiring.sieve(settings)
+        Sieve.of(settings)
     except UsageError as error:
         raise UsageError(f"{key}: {error}") from None
     source = wiring.settings.sites[camera.site].cameras[camera.name].source(key)

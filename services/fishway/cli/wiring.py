@@ -21,7 +21,6 @@ from fishway.core.stages import Detector, DetectorInput, Embedder, Enhancer, Tra
 if TYPE_CHECKING:
     from fishway.inference.model import Model
     from fishway.ingest.observer import Observer
-    from fishway.ingest.sieve import Sieve
     from fishway.results.ledger.service import Ledger
     from fishway.rpc.channels import Link
     from fishway.tracker.service import TimelineTracker
@@ -111,7 +110,11 @@ class Wiring:
     def own_embedder(self) -> Embedder:
         from fishway.embedder.appearance import AppearanceEmbedder
 
-        return AppearanceEmbedder(self.embedder_model)
+        if self.settings.species is None:
+            return AppearanceEmbedder(self.embedder_model)
+        from fishway.embedder.species import SpeciesModel
+
+        return AppearanceEmbedder(self.embedder_model, SpeciesModel(self.settings.species, self.settings.device))
 
     def own_tracker(self) -> Tracker:
         return self.timeline_tracker
@@ -158,26 +161,16 @@ class Wiring:
         url = self.settings.database_url
         return at_start(lambda: Ledger(self.settings.data, url.get_secret_value() if url else None))
 
-    def sieve(self, settings: Settings) -> "Sieve":
-        from fishway.ingest.sieve import Sieve
-
-        sieve = Sieve(settings.region, settings.masks, settings.least_score)
-        if settings.masks and sieve.masked(64, 64).all():
-            raise UsageError(
-                "The masks cover all that is looked at. A mask is a part to ignore; --region is the part to keep."
-            )
-        return sieve
-
     def observer(self, settings: Settings) -> "Observer":
         """For one camera, whose geometry those settings hold."""
         import cv2
 
         from fishway.ingest.observer import Observer
+        from fishway.ingest.sieve import Sieve
 
         cv2.setNumThreads(1)  # workers and cameras are the units of parallel work
         enhancer = None if settings.enhancement == Enhancement.NONE else self.enhancer(settings.enhancement)
-        every_frame, flows_vertically = settings.preset == Preset.PAPER, bool(settings.upstream.vector[1])
-        return Observer(self.detector, self.embedder, enhancer, self.sieve(settings), every_frame, flows_vertically)
+        return Observer(self.detector, self.embedder, enhancer, Sieve.of(settings), settings.preset == Preset.PAPER)
 
     def described_detector(self) -> DetectorInput:
         described, own_file = self.detector.describe(*USUAL_SIZE), self.settings.detector

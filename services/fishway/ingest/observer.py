@@ -61,7 +61,6 @@ class Observer:
     enhancer: Enhancer | None = None
     sieve: Sieve = field(default_factory=Sieve)
     every_frame: bool = False
-    flows_vertically: bool = False
 
     def wanted_input(self, video: VideoFile) -> DetectorInput:
         left, top, right, bottom = self.sieve.region
@@ -70,7 +69,7 @@ class Observer:
 
     def observe(self, segment: Segment, keep_going: Callable[[float], bool]) -> Iterator[Sighting | Watched]:
         """The sightings in order, then what became of each part."""
-        watch = self.watch(segment, keep_going, Carry(), Effort())
+        watch = replace(self, sieve=segment.sieve or self.sieve).watch(segment, keep_going, Carry(), Effort())
         yield from watch.sightings
         yield from (coverage.watched for coverage in watch.footage.coverage)
 
@@ -108,7 +107,7 @@ class Observer:
                 return None
             picture = glance.look.picture
             return Frame(
-                picture, watcher.background_for(picture) if wanted.uses_background else None, self.flows_vertically
+                picture, watcher.background_for(picture) if wanted.uses_background else None, self.sieve.flows_vertically
             )
 
         for glance, found in through(self.detector.detect, glances, request):

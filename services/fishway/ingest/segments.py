@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from fishway.ingest.sieve import Sieve
 from fishway.ingest.timelines import Timeline
 from fishway.video.files import VideoFile
 
@@ -32,13 +33,14 @@ class Segment:
     parts: tuple[Part, ...]
     lead_in: tuple[tuple[VideoFile, float], ...]  # moments of the footage before it, to warm the background on
     size: tuple[int, int]  # of the timeline's first file, in whose pixels all its boxes are given
+    sieve: Sieve | None = None  # its camera's, in place of the observer's
 
     @property
     def length_s(self) -> float:
         return sum(part.length_s for part in self.parts)
 
 
-def cut_segments(timeline: Timeline) -> list[Segment]:
+def cut_segments(timeline: Timeline, sieve: Sieve | None = None) -> list[Segment]:
     parts = []
     for index, entry in enumerate(timeline.entries):
         video = entry.recording.video
@@ -56,8 +58,7 @@ def cut_segments(timeline: Timeline) -> list[Segment]:
         if starts_s[after] - starts_s[first] >= SHORTEST_SEGMENT_S or after == len(parts):
             step_s = min(LEAD_IN_S, starts_s[first]) / LEAD_IN_PICTURES
             lead_in = [moment(starts_s[first] - (back + 0.5) * step_s) for back in range(LEAD_IN_PICTURES) if first]
-            segments.append(
-                Segment(tuple(parts[first:after]), tuple(lead_in), (parts[0].video.width, parts[0].video.height))
-            )
+            size = parts[0].video.width, parts[0].video.height
+            segments.append(Segment(tuple(parts[first:after]), tuple(lead_in), size, sieve))
             first = after
     return segments

@@ -1,8 +1,9 @@
-"""Which detections count: those in the region, outside the masks, that score enough."""
+"""Where a camera is looked at, and which detections count: in the region, outside the masks, and sure enough."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import cv2
 import numpy as np
@@ -10,7 +11,9 @@ import numpy as np
 from fishway.core.arrays import Floats, Pixels
 from fishway.core.boxes import areas
 from fishway.core.detections import Detections, Observation
+from fishway.core.errors import UsageError
 from fishway.core.setting_types import FourShares, Polygon
+from fishway.core.settings import Settings
 from fishway.video.scaling import WHOLE_PICTURE
 
 MASKED_SHARE = 0.7  # of a box, for it to be dropped
@@ -22,6 +25,16 @@ class Sieve:
     region: FourShares = WHOLE_PICTURE
     masks: tuple[Polygon, ...] = ()
     least_score: float = 0.0
+    flows_vertically: bool = field(default=False, compare=False)  # the detector is told, and turns the picture
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        sieve = cls(settings.region, settings.masks, settings.least_score, bool(settings.upstream.vector[1]))
+        if settings.masks and sieve.masked(64, 64).all():
+            raise UsageError(
+                "The masks cover all that is looked at. A mask is a part to ignore; --region is the part to keep."
+            )
+        return sieve
 
     def masked(self, width: int, height: int) -> Pixels:
         """(height, width) over the region: 1 where it is masked, else 0."""

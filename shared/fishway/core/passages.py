@@ -41,6 +41,16 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Identity:
+    """What a model makes of one fish's pictures. Vectors can be compared only if they are of one model."""
+
+    model: str
+    vector: Floats
+    species: str | None = None  # None without a species model
+    confidence: float = 0.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Track:
     """Detections that are settled as one fish's. A long track comes in several pieces, in order, with one id.
 

@@ -32,11 +32,12 @@ from fishway.core.setting_types import (
     Zone,
 )
 from fishway.core.settings_file import read_settings_file
+from fishway.core.setups import Setup
 from fishway.core.sites import CameraSettings, Name, SiteSettings
 
 MOST_WORKERS = 61  # Windows allows no more processes in one pool
 PAPER_MIN_SCORE = 0.8
-GEOMETRY = ("upstream", "line", "region", "masks")
+GEOMETRY = ("upstream", "line", "region", "masks", "width_cm")
 SECRET_KEYS = ("url", "password", "password_env", "redis_url", "database_url")
 
 
@@ -79,6 +80,7 @@ class Settings(BaseSettings):
     line: Line = None
     region: Region = (0.0, 0.0, 1.0, 1.0)
     masks: Masks = ()
+    width_cm: float | None = Field(None, gt=0, lt=100_000)
     site: Name = "default"
     camera: str | None = None
     timezone: Zone | None = None
@@ -86,6 +88,7 @@ class Settings(BaseSettings):
     name_pattern: str | None = None
     start_times: FilePath | None = None
     detector: FilePath | None = None
+    species: FilePath | None = None
     preset: Annotated[Preset, Word] = Preset.DEFAULT
     enhance: Annotated[Enhancement | None, Word] = None
     min_score: float | None = Field(None, ge=0, le=1)
@@ -106,6 +109,7 @@ class Settings(BaseSettings):
     metrics: HostAndPort | None = None
     probe: HostAndPort | None = None
     certs: FilePath | None = None
+    _stronger: frozenset[str] = frozenset()  # the keys that flags or variables gave
 
     @classmethod
     def load(cls, flags: dict[str, Any], config: Path | None = None) -> Self:
@@ -127,7 +131,8 @@ class Settings(BaseSettings):
         for camera, own in settings.cameras():
             if own.upstream is None and "upstream" not in settings.model_fields_set:
                 raise UsageError(f"{config}: {camera_key(camera)}.upstream is missing. Give left, right, up or down.")
-        return settings._as_named_camera(from_environment | given)
+        settings._stronger = frozenset(from_environment | given)
+        return settings.for_recordings_of(settings.camera) if settings.camera else settings
 
     def cameras(self) -> Iterator[tuple[Camera, CameraSettings]]:
         for site, own in self.sites.items():
@@ -135,21 +140,28 @@ class Settings(BaseSettings):
 
     def for_camera(self, camera: Camera) -> Self:
         site = self.sites[camera.site]
-        own = {key: getattr(site.cameras[camera.name], key) for key in GEOMETRY} | {"timezone": site.timezone}
+        own = {key: getattr(site.cameras[camera.name], key, None) for key in GEOMETRY} | {"timezone": site.timezone}
         stated = {key: value for key, value in own.items() if value is not None}
         return self.model_copy(update=stated | {"site": camera.site, "camera": camera.name})
 
-    def _as_named_camera(self, stronger: dict[str, Any]) -> Self:
-        """Recordings of a camera that the file describes are counted as its live footage is."""
+    def for_recordings_of(self, name: str) -> Self:
+        """Those of a camera that the file describes are counted as its live footage is."""
         any_site = "site" not in self.model_fields_set
-        named = [
-            each for each, _ in self.cameras() if each.name == self.camera and (any_site or each.site == self.site)
-        ]
+        named = [each for each, _ in self.cameras() if each.name == name and (any_site or each.site == self.site)]
         if len(named) > 1:
-            raise UsageError(f"Several sites have a camera named {self.camera}. Choose one with --site.")
-        return (
-            self.for_camera(*named).model_copy(update={key: getattr(self, key) for key in stronger}) if named else self
-        )
+            raise UsageError(f"Several sites have a camera named {name}. Choose one with --site.")
+        return self._under_flags(self.for_camera(*named)) if named else self
+
+    def with_setup(self, setup: Setup | None) -> Self:
+        if setup is None:
+            return self
+        drawn = {key: getattr(setup, key) for key in ("upstream", "line", "region")}
+        if "upstream" in self._stronger and (self.upstream.vector[0] == 0) != (setup.upstream.vector[0] == 0):
+            del drawn["line"]  # it would run along the flow
+        return self._under_flags(self.model_copy(update=drawn | {"width_cm": setup.width_cm or self.width_cm}))
+
+    def _under_flags(self, changed: Self) -> Self:
+        return changed.model_copy(update={key: getattr(self, key) for key in self._stronger})
 
     def scene(self, width: int, height: int, class_names: tuple[str, ...] = ()) -> Scene:
         return Scene(width, height, self.upstream, self.counting_line, self.region, class_names)

@@ -12,7 +12,7 @@ LARGEST_FILE_BYTES = 1_000_000
 DEEPEST_NESTING = 10
 MOST_VALUES = 200_000  # aliases could otherwise make a small file huge
 NAMED_SECTIONS = ("sites", "cameras")  # their keys are the user's own names
-PATH_KEY = re.compile(r"start_times|detector|data|certs|loop|\w+_(file|folder)")
+PATH_KEY = re.compile(r"start_times|detector|species|data|certs|loop|\w+_(file|folder)")
 
 
 def read_settings_file(path: Path) -> dict[str, Any]:

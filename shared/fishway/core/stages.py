@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from fishway.core.arrays import Floats, Pixels
 from fishway.core.choices import Device
 from fishway.core.detections import Detections, Frame
+from fishway.core.passages import Identity
 from fishway.core.tracking import Batch, Opening, Tracked
 
 Request = TypeVar("Request")
@@ -62,6 +63,12 @@ class Detector(Protocol):
 class Embedder(Protocol):
     def embed(self, batches: Iterable[Sequence[Pixels]]) -> Iterator[Floats]:
         """(N, D) unit vectors for each batch of N crops of any size."""
+
+    def identify(self, fish: Iterable[Sequence[Pixels]]) -> Iterator[Identity]:
+        """For each fish, from one or more of its best views."""
+
+    def species_model(self) -> str:
+        """Its file's digest, or nothing if there is none."""
 
 
 class Tracker(Protocol):

@@ -9,6 +9,7 @@ from fishway.core.arrays import Floats, Pixels
 from fishway.core.choices import Enhancement
 from fishway.core.detections import Detections, Frame
 from fishway.core.errors import Unavailable
+from fishway.core.passages import Identity
 from fishway.core.patience import patiently
 from fishway.core.records import Camera, CameraLog, Claim, CountedFile, Entry, Evidence, Posting, Survey
 from fishway.core.stages import DetectorInput, Status
@@ -71,6 +72,17 @@ class RemoteEmbedder:
     def embed(self, batches: Iterable[Sequence[Pixels]]) -> Iterator[Floats]:
         requests = (to_message(embedder_pb2.EmbedRequest, crops=crops) for crops in batches)
         return (plain(reply.vectors) for reply in exchange(self._link, self._stub.Embed, requests))
+
+    def identify(self, fish: Iterable[Sequence[Pixels]]) -> Iterator[Identity]:
+        requests = (to_message(embedder_pb2.IdentifyRequest, crops=views) for views in fish)
+        return (from_message(Identity, reply.identity) for reply in exchange(self._link, self._stub.Identify, requests))
+
+    def species_model(self) -> str:
+        def ask() -> str:
+            with self._link.explained():
+                return self._stub.GetSpeciesModel(embedder_pb2.GetSpeciesModelRequest(), timeout=CALL_DEADLINE_S).model
+
+        return patiently(ask, self._link.patience_s)
 
 
 class RemoteTracker:

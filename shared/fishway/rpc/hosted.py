@@ -23,6 +23,8 @@ class HostedDetector:
 class HostedEmbedder:
     def __init__(self, embedder: Embedder, runners: int) -> None:
         self.embed = Batcher(embedder.embed, runners, StageMetrics("embedder"))
+        self.identify = Batcher(embedder.identify, runners, StageMetrics("species"))
+        self.species_model = embedder.species_model
 
 
 class HostedTracker:

@@ -89,6 +89,17 @@ class EmbedderServicer(embedder_pb2_grpc.EmbedderServiceServicer):
         for vectors in self._embedder.embed(map(_crops, request_iterator)):
             yield to_message(embedder_pb2.EmbedResponse, vectors=vectors)
 
+    def Identify(
+        self, request_iterator: Iterator[embedder_pb2.IdentifyRequest], context: Context
+    ) -> Iterator[embedder_pb2.IdentifyResponse]:
+        for identity in self._embedder.identify(_crops(request, least=1) for request in request_iterator):
+            yield to_message(embedder_pb2.IdentifyResponse, identity=identity)
+
+    def GetSpeciesModel(
+        self, request: embedder_pb2.GetSpeciesModelRequest, context: Context
+    ) -> embedder_pb2.GetSpeciesModelResponse:
+        return embedder_pb2.GetSpeciesModelResponse(model=self._embedder.species_model())
+
 
 class TrackerServicer(tracker_pb2_grpc.TrackerServiceServicer):
     name = "fishway.v1.TrackerService"
@@ -172,9 +183,9 @@ def _frame(request: detector_pb2.DetectRequest) -> Frame:
     return Frame(pixels, background, request.flows_vertically)
 
 
-def _crops(request: embedder_pb2.EmbedRequest) -> list[Pixels]:
-    if len(request.crops) > MOST_CROPS:
-        raise UsageError(f"A request may hold {MOST_CROPS} crops. Send the rest in another.")
+def _crops(request: embedder_pb2.EmbedRequest | embedder_pb2.IdentifyRequest, least: int = 0) -> list[Pixels]:
+    if not least <= len(request.crops) <= MOST_CROPS:
+        raise UsageError(f"Send from {least} to {MOST_CROPS} crops in a request.")
     return list(map(_picture, request.crops))
 
 

@@ -24,25 +24,27 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66ishway/v1/common.proto\x12\nfishway.v1\"4\n\x06Tensor\x12\r\n\x05\x64type\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\r\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"\x9d\x01\n\nDetections\x12!\n\x05\x62oxes\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Tensor\x12\"\n\x06scores\x18\x02 \x01(\x0b\x32\x12.fishway.v1.Tensor\x12#\n\x07\x63lasses\x18\x03 \x01(\x0b\x32\x12.fishway.v1.Tensor\x12#\n\x07vectors\x18\x04 \x01(\x0b\x32\x12.fishway.v1.Tensor\"#\n\x04View\x12\x0e\n\x06time_s\x18\x01 \x01(\x01\x12\x0b\n\x03\x62ox\x18\x02 \x03(\x01\"5\n\x03Gap\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12\x0e\n\x06reason\x18\x03 \x01(\t\"$\n\x06\x43\x61mera\x12\x0c\n\x04site\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t*L\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x44IRECTION_UP\x10\x01\x12\x12\n\x0e\x44IRECTION_DOWN\x10\x02*A\n\x06\x44\x65vice\x12\x16\n\x12\x44\x45VICE_UNSPECIFIED\x10\x00\x12\x0e\n\nDEVICE_CPU\x10\x01\x12\x0f\n\x0b\x44\x45VICE_CUDA\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66ishway/v1/common.proto\x12\nfishway.v1\"4\n\x06Tensor\x12\r\n\x05\x64type\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\r\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"\x9d\x01\n\nDetections\x12!\n\x05\x62oxes\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Tensor\x12\"\n\x06scores\x18\x02 \x01(\x0b\x32\x12.fishway.v1.Tensor\x12#\n\x07\x63lasses\x18\x03 \x01(\x0b\x32\x12.fishway.v1.Tensor\x12#\n\x07vectors\x18\x04 \x01(\x0b\x32\x12.fishway.v1.Tensor\"s\n\x08Identity\x12\r\n\x05model\x18\x01 \x01(\t\x12\"\n\x06vector\x18\x02 \x01(\x0b\x32\x12.fishway.v1.Tensor\x12\x14\n\x07species\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nconfidence\x18\x04 \x01(\x01\x42\n\n\x08_species\"#\n\x04View\x12\x0e\n\x06time_s\x18\x01 \x01(\x01\x12\x0b\n\x03\x62ox\x18\x02 \x03(\x01\"5\n\x03Gap\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12\x0e\n\x06reason\x18\x03 \x01(\t\"$\n\x06\x43\x61mera\x12\x0c\n\x04site\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t*L\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x44IRECTION_UP\x10\x01\x12\x12\n\x0e\x44IRECTION_DOWN\x10\x02*A\n\x06\x44\x65vice\x12\x16\n\x12\x44\x45VICE_UNSPECIFIED\x10\x00\x12\x0e\n\nDEVICE_CPU\x10\x01\x12\x0f\n\x0b\x44\x45VICE_CUDA\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'fishway.v1.common_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_DIRECTION']._serialized_start=383
-  _globals['_DIRECTION']._serialized_end=459
-  _globals['_DEVICE']._serialized_start=461
-  _globals['_DEVICE']._serialized_end=526
+  _globals['_DIRECTION']._serialized_start=500
+  _globals['_DIRECTION']._serialized_end=576
+  _globals['_DEVICE']._serialized_start=578
+  _globals['_DEVICE']._serialized_end=643
   _globals['_TENSOR']._serialized_start=39
   _globals['_TENSOR']._serialized_end=91
   _globals['_DETECTIONS']._serialized_start=94
   _globals['_DETECTIONS']._serialized_end=251
-  _globals['_VIEW']._serialized_start=253
-  _globals['_VIEW']._serialized_end=288
-  _globals['_GAP']._serialized_start=290
-  _globals['_GAP']._serialized_end=343
-  _globals['_CAMERA']._serialized_start=345
-  _globals['_CAMERA']._serialized_end=381
+  _globals['_IDENTITY']._serialized_start=253
+  _globals['_IDENTITY']._serialized_end=368
+  _globals['_VIEW']._serialized_start=370
+  _globals['_VIEW']._serialized_end=405
+  _globals['_GAP']._serialized_start=407
+  _globals['_GAP']._serialized_end=460
+  _globals['_CAMERA']._serialized_start=462
+  _globals['_CAMERA']._serialized_end=498
 # @@protoc_insertion_point(module_scope)

@@ -137,8 +137,46 @@ class Detections(_message.Message):
 Global___Detections: _TypeAlias = Detections  # noqa: Y015
 
 @_typing.final
+class Identity(_message.Message):
+    """What a model makes of one fish's pictures."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    VECTOR_FIELD_NUMBER: _builtins.int
+    SPECIES_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A digest of the model's file. Vectors can be compared only if they are of one model."""
+    species: _builtins.str
+    """Unset without a species model. It may be "unknown", or "not a fish"."""
+    confidence: _builtins.float
+    """From 0 to 1."""
+    @_builtins.property
+    def vector(self) -> Global___Tensor:
+        """(D) "float32", of unit length."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        vector: Global___Tensor | None = ...,
+        species: _builtins.str | None = ...,
+        confidence: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_species", b"_species", "species", b"species", "vector", b"vector"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_species", b"_species", "confidence", b"confidence", "model", b"model", "species", b"species", "vector", b"vector"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__species: _TypeAlias = _typing.Literal["species"]  # noqa: Y015
+    _WhichOneofArgType__species: _TypeAlias = _typing.Literal["_species", b"_species"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__species) -> _WhichOneofReturnType__species | None: ...
+
+Global___Identity: _TypeAlias = Identity  # noqa: Y015
+
+@_typing.final
 class View(_message.Message):
-    """A moment at which a fish is well seen."""
+    """Where a fish was at one moment."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

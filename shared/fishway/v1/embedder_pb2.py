@@ -25,17 +25,27 @@ _sym_db = _symbol_database.Default()
 from fishway.v1 import common_pb2 as fishway_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66ishway/v1/embedder.proto\x12\nfishway.v1\x1a\x17\x66ishway/v1/common.proto\"1\n\x0c\x45mbedRequest\x12!\n\x05\x63rops\x18\x01 \x03(\x0b\x32\x12.fishway.v1.Tensor\"4\n\rEmbedResponse\x12#\n\x07vectors\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Tensor2S\n\x0f\x45mbedderService\x12@\n\x05\x45mbed\x12\x18.fishway.v1.EmbedRequest\x1a\x19.fishway.v1.EmbedResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66ishway/v1/embedder.proto\x12\nfishway.v1\x1a\x17\x66ishway/v1/common.proto\"1\n\x0c\x45mbedRequest\x12!\n\x05\x63rops\x18\x01 \x03(\x0b\x32\x12.fishway.v1.Tensor\"4\n\rEmbedResponse\x12#\n\x07vectors\x18\x01 \x01(\x0b\x32\x12.fishway.v1.Tensor\"4\n\x0fIdentifyRequest\x12!\n\x05\x63rops\x18\x01 \x03(\x0b\x32\x12.fishway.v1.Tensor\":\n\x10IdentifyResponse\x12&\n\x08identity\x18\x01 \x01(\x0b\x32\x14.fishway.v1.Identity\"\x18\n\x16GetSpeciesModelRequest\"(\n\x17GetSpeciesModelResponse\x12\r\n\x05model\x18\x01 \x01(\t2\xff\x01\n\x0f\x45mbedderService\x12@\n\x05\x45mbed\x12\x18.fishway.v1.EmbedRequest\x1a\x19.fishway.v1.EmbedResponse(\x01\x30\x01\x12I\n\x08Identify\x12\x1b.fishway.v1.IdentifyRequest\x1a\x1c.fishway.v1.IdentifyResponse(\x01\x30\x01\x12_\n\x0fGetSpeciesModel\x12\".fishway.v1.GetSpeciesModelRequest\x1a#.fishway.v1.GetSpeciesModelResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'fishway.v1.embedder_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_EMBEDDERSERVICE'].methods_by_name['GetSpeciesModel']._loaded_options = None
+  _globals['_EMBEDDERSERVICE'].methods_by_name['GetSpeciesModel']._serialized_options = b'\220\002\001'
   _globals['_EMBEDREQUEST']._serialized_start=66
   _globals['_EMBEDREQUEST']._serialized_end=115
   _globals['_EMBEDRESPONSE']._serialized_start=117
   _globals['_EMBEDRESPONSE']._serialized_end=169
-  _globals['_EMBEDDERSERVICE']._serialized_start=171
-  _globals['_EMBEDDERSERVICE']._serialized_end=254
+  _globals['_IDENTIFYREQUEST']._serialized_start=171
+  _globals['_IDENTIFYREQUEST']._serialized_end=223
+  _globals['_IDENTIFYRESPONSE']._serialized_start=225
+  _globals['_IDENTIFYRESPONSE']._serialized_end=283
+  _globals['_GETSPECIESMODELREQUEST']._serialized_start=285
+  _globals['_GETSPECIESMODELREQUEST']._serialized_end=309
+  _globals['_GETSPECIESMODELRESPONSE']._serialized_start=311
+  _globals['_GETSPECIESMODELRESPONSE']._serialized_end=351
+  _globals['_EMBEDDERSERVICE']._serialized_start=354
+  _globals['_EMBEDDERSERVICE']._serialized_end=609
 # @@protoc_insertion_point(module_scope)

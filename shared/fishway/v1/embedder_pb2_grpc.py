@@ -40,6 +40,16 @@ class EmbedderServiceStub:
                 request_serializer=fishway_dot_v1_dot_embedder__pb2.EmbedRequest.SerializeToString,
                 response_deserializer=fishway_dot_v1_dot_embedder__pb2.EmbedResponse.FromString,
                 _registered_method=True)
+        self.Identify = channel.stream_stream(
+                '/fishway.v1.EmbedderService/Identify',
+                request_serializer=fishway_dot_v1_dot_embedder__pb2.IdentifyRequest.SerializeToString,
+                response_deserializer=fishway_dot_v1_dot_embedder__pb2.IdentifyResponse.FromString,
+                _registered_method=True)
+        self.GetSpeciesModel = channel.unary_unary(
+                '/fishway.v1.EmbedderService/GetSpeciesModel',
+                request_serializer=fishway_dot_v1_dot_embedder__pb2.GetSpeciesModelRequest.SerializeToString,
+                response_deserializer=fishway_dot_v1_dot_embedder__pb2.GetSpeciesModelResponse.FromString,
+                _registered_method=True)
 
 
 class EmbedderServiceServicer:
@@ -53,6 +63,20 @@ class EmbedderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Identify(self, request_iterator, context):
+        """Each fish's species, and a vector to search by.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSpeciesModel(self, request, context):
+        """Which species model it has.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EmbedderServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +84,16 @@ def add_EmbedderServiceServicer_to_server(servicer, server):
                     servicer.Embed,
                     request_deserializer=fishway_dot_v1_dot_embedder__pb2.EmbedRequest.FromString,
                     response_serializer=fishway_dot_v1_dot_embedder__pb2.EmbedResponse.SerializeToString,
+            ),
+            'Identify': grpc.stream_stream_rpc_method_handler(
+                    servicer.Identify,
+                    request_deserializer=fishway_dot_v1_dot_embedder__pb2.IdentifyRequest.FromString,
+                    response_serializer=fishway_dot_v1_dot_embedder__pb2.IdentifyResponse.SerializeToString,
+            ),
+            'GetSpeciesModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSpeciesModel,
+                    request_deserializer=fishway_dot_v1_dot_embedder__pb2.GetSpeciesModelRequest.FromString,
+                    response_serializer=fishway_dot_v1_dot_embedder__pb2.GetSpeciesModelResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +124,60 @@ class EmbedderService:
             '/fishway.v1.EmbedderService/Embed',
             fishway_dot_v1_dot_embedder__pb2.EmbedRequest.SerializeToString,
             fishway_dot_v1_dot_embedder__pb2.EmbedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Identify(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/fishway.v1.EmbedderService/Identify',
+            fishway_dot_v1_dot_embedder__pb2.IdentifyRequest.SerializeToString,
+            fishway_dot_v1_dot_embedder__pb2.IdentifyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSpeciesModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fishway.v1.EmbedderService/GetSpeciesModel',
+            fishway_dot_v1_dot_embedder__pb2.GetSpeciesModelRequest.SerializeToString,
+            fishway_dot_v1_dot_embedder__pb2.GetSpeciesModelResponse.FromString,
             options,
             channel_credentials,
             insecure,

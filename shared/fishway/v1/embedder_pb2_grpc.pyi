@@ -18,6 +18,10 @@ class EmbedderServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Embed: _grpc.StreamStreamMultiCallable[_embedder_pb2.EmbedRequest, _embedder_pb2.EmbedResponse]
     """A vector for each crop."""
+    Identify: _grpc.StreamStreamMultiCallable[_embedder_pb2.IdentifyRequest, _embedder_pb2.IdentifyResponse]
+    """Each fish's species, and a vector to search by."""
+    GetSpeciesModel: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.GetSpeciesModelRequest, _embedder_pb2.GetSpeciesModelResponse]
+    """Which species model it has."""
 
 class EmbedderServiceServicer(metaclass=_abc_1.ABCMeta):
     """Gives pictures of fish as vectors that are near for one fish. It keeps no state, and runs all streams' crops together."""
@@ -29,5 +33,21 @@ class EmbedderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_embedder_pb2.EmbedResponse]:
         """A vector for each crop."""
+
+    @_abc_1.abstractmethod
+    def Identify(
+        self,
+        request_iterator: _abc.Iterator[_embedder_pb2.IdentifyRequest],
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_embedder_pb2.IdentifyResponse]:
+        """Each fish's species, and a vector to search by."""
+
+    @_abc_1.abstractmethod
+    def GetSpeciesModel(
+        self,
+        request: _embedder_pb2.GetSpeciesModelRequest,
+        context: _grpc.ServicerContext,
+    ) -> _embedder_pb2.GetSpeciesModelResponse:
+        """Which species model it has."""
 
 def add_EmbedderServiceServicer_to_server(servicer: EmbedderServiceServicer, server: _grpc.Server) -> None: ...

@@ -12,11 +12,14 @@ from typing import TYPE_CHECKING, NoReturn
 from prometheus_client import REGISTRY
 
 from fishway.cli.hosting import Hosting
+from fishway.cli.scada import needing_the_extra
 from fishway.cli.wiring import STAGES
 from fishway.core.addresses import Address
-from fishway.core.choices import Service
-from fishway.core.errors import FishwayError
+from fishway.core.choices import BRIDGE, Service
+from fishway.core.errors import FishwayError, UsageError
 from fishway.core.settings import Settings
+from fishway.core.stages import ServiceStatus
+from fishway.rpc.channels import Link
 from fishway.rpc.metrics import serve_metrics
 from fishway.rpc.server import Server
 from fishway.rpc.servicers import StatusServicer
@@ -31,7 +34,14 @@ log = logging.getLogger(__name__)
 
 
 class Node:
-    def __init__(self, settings: Settings, services: Sequence[Service], address: Address, replica: int | None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        services: Sequence[Service],
+        address: Address,
+        replica: int | None,
+        bridge: bool = False,
+    ) -> None:
         """`replica` picks ingest's cameras; None takes them all."""
         self.stopping = threading.Event()
         self._failure: str | None = None
@@ -42,6 +52,8 @@ class Node:
         if len(services) > 1:  # a service alone waits for the others, which may start in any order
             wiring.check(*STAGES)
         offers = [wiring.offer(service) for service in services]
+        if bridge:  # before health is served, so that a probe finds it listening
+            offers.append((self._start_bridge(address if Service.RESULTS in services else None), []))
         servicers = [servicer for _, own in offers for servicer in own]
         servicers.append(StatusServicer([status for status, _ in offers]))
         self._server = Server(servicers, address, settings.certs, settings.probe)
@@ -49,7 +61,8 @@ class Node:
             serve_metrics(settings.metrics, settings.certs)
         self._cameras = self._start_cameras(replica) if Service.INGEST in services else []
         devices = {status.name: status.device for status, _ in offers if status.device}
-        facts = {"address": address, "services": services, "devices": devices, "cameras": len(self._cameras)}
+        names = [status.name for status, _ in offers]
+        facts = {"address": address, "services": names, "devices": devices, "cameras": len(self._cameras)}
         log.info("Serving", extra=facts)
 
     def finish_counting(self) -> None:
@@ -70,6 +83,27 @@ class Node:
         sys.stdout.flush()
         os._exit(2 if self._failure else 0)  # threads that wait for a silent camera or service must not hold it up
 
+    def _fail(self, message: str) -> None:
+        self._failure = message
+        self.stopping.set()
+
+    def _start_bridge(self, own_results: Address | None) -> ServiceStatus:
+        """It is a client of the read API even when this process serves that."""
+        with needing_the_extra():
+            from fishway.scada.bridge import Bridge
+
+        def link() -> Link:
+            if own_results is None:
+                if named := self.wiring.link(Service.RESULTS):
+                    return named
+                raise UsageError("The bridge has nothing to read. Set FISHWAY_SERVICES__RESULTS to HOST:PORT.")
+            is_everywhere = own_results.ip and own_results.ip.is_unspecified
+            near = Address("127.0.0.1", own_results.port) if is_everywhere else own_results
+            return Link(Service.RESULTS, [near], settings.certs)
+
+        settings = self.wiring.settings
+        return ServiceStatus(BRIDGE, None, Bridge(settings, link, self._fail).addresses)
+
     def _start_cameras(self, replica: int | None) -> "list[LiveCamera]":
         from fishway.cli.cameras import start_counting, start_recording
         from fishway.ingest.live.metrics import CameraMetrics
@@ -79,8 +113,7 @@ class Node:
                 for camera in cameras:
                     start_counting(self.wiring, camera)
             except FishwayError as error:
-                self._failure = str(error)
-                self.stopping.set()
+                self._fail(str(error))
 
         cameras = start_recording(self.wiring, replica)
         REGISTRY.register(CameraMetrics(cameras))

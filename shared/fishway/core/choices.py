@@ -40,6 +40,9 @@ class Service(StrEnum):
     INGEST = "ingest"
 
 
+BRIDGE = "scada"  # it runs as a service does, but nothing calls it, so it has no address in the settings
+
+
 class Enhancement(StrEnum):
     NONE = "none"
     MSRCR = "msrcr"

@@ -27,7 +27,7 @@ from fishway.v1 import counts_pb2 as pb
 from fishway.v1 import counts_pb2_grpc
 
 HEARTBEAT_S = 2.0
-TOTALS_EVERY_S = 1.0
+TOTALS_EVERY_S, TOTALS_APART_S = 1.0, 0.2  # at the least and at the most
 READ_AT_ONCE = 500  # from the journal
 
 Context = grpc.ServicerContext
@@ -71,7 +71,8 @@ class CountsServicer(counts_pb2_grpc.CountsServiceServicer):
             while context.is_active():
                 tick = time.monotonic() // TOTALS_EVERY_S
                 yield pb.WatchTotalsResponse(totals=self._shared_totals(request.name, position, tick))
-                position = self._feed.wait(position, TOTALS_EVERY_S - time.monotonic() % TOTALS_EVERY_S)
+                time.sleep(TOTALS_APART_S)
+                position = self._feed.wait(position, (tick + 1) * TOTALS_EVERY_S - time.monotonic())
 
     def ListCounts(self, request: pb.ListCountsRequest, context: Context) -> pb.ListCountsResponse:
         page, now_s, (site, camera) = Page(request, int), time.time(), parse_name(request.parent)

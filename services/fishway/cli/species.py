@@ -1,5 +1,148 @@
-"""`fishway species`."""
+"""`fishway species`: learning species from pictures, and naming pictures with what was learned."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fishway.cli.options import AsJson, DeviceFlag
+from fishway.cli.outputs import check_outputs
+from fishway.core.choices import Device
+from fishway.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from fishway.inference.viewing import Reading
+    from fishway.trainer.species_job import Learned
+
 app = typer.Typer(no_args_is_help=True, help="Learn species from pictures, and name fish.")
+
+Images = Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures, folders of them, or wildcards.")]
+Csv = Annotated[Path | None, typer.Option("--csv", metavar="OUT", help="Write the rows there, instead of a table.")]
+Backbone = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|DIR", help="DINOv2 weights on Hugging Face or in a folder; the small ones by default."),
+]
+
+
+@app.command()
+def learn(
+    folder: Annotated[Path, typer.Argument(help="FOLDER/<label>/*.jpg, with an optional groups.csv.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The species file to write.")],
+    backbone: Backbone = None,
+    most_pictures: Annotated[
+        int | None, typer.Option(min=10, max=10_000, help="Learn from no more than this many; 2,000 by default.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn species from a folder of pictures, and report how well it names fish that it has not seen."""
+    from fishway.cli import terminal
+    from fishway.inference.dinov2 import DEFAULT_BACKBONE, locate_weights
+    from fishway.trainer.species_folder import read_folder
+    from fishway.trainer.species_job import MOST_PICTURES, learn_species
+
+    found = read_folder(folder)
+    weights = locate_weights(backbone or DEFAULT_BACKBONE)
+    check_outputs([out], [*found.files, weights])
+    with reading_pictures("Learning") as reading:
+        reading.failures += found.failures
+        learned = learn_species(found.examples, out, str(weights), reading, most_pictures or MOST_PICTURES)
+    notes = [*found.notes, *learned.notes]
+    if as_json:
+        failed = [{"input": failure.source, "reason": failure.reason} for failure in reading.failures]
+        facts = asdict(learned)
+        print(json.dumps({"model": str(out), **facts.pop("validation"), **facts, "notes": notes, "failed": failed}))
+    else:
+        _show(learned)
+    for line in [*notes, f"Wrote {out}."]:
+        terminal.say(line)
+    finish(reading)
+
+
+@app.command()
+def identify(
+    file: Annotated[Path, typer.Argument(help="A species file from `fishway species learn`.")],
+    images: Images,
+    csv: Csv = None,
+    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="Also say `unknown` below this.")] = 0,
+    device: DeviceFlag = None,
+) -> None:
+    """Name the species in each picture."""
+    from fishway.core.passages import UNKNOWN_SPECIES
+    from fishway.core.pictures import find_pictures
+    from fishway.embedder.species import SpeciesModel
+
+    model = SpeciesModel(file, device or Device.AUTO)
+    with reading_pictures("Naming") as reading:
+        pictures = find_pictures(images, reading.failures)
+        check_table(csv, [file, *pictures])
+        rows = [
+            (str(picture), species if confidence >= min_confidence else UNKNOWN_SPECIES, round(confidence, 3))
+            for picture, (species, confidence) in reading.each(lambda pixels: model.name([pixels]), pictures)
+        ]
+    give_table(csv, ("file", "species", "confidence"), rows)
+    finish(reading)
+
+
+@contextmanager
+def reading_pictures(activity: str) -> Iterator["Reading"]:
+    from fishway.cli import terminal
+    from fishway.cli.wiring import cores
+    from fishway.inference.viewing import Reading
+
+    reading = Reading(cores())
+    with terminal.progress_bar(activity, 1, lambda: reading.share_done):
+        yield reading
+
+
+def check_table(csv: Path | None, inputs: Sequence[Path]) -> None:
+    from fishway.core.pictures import SUFFIXES
+
+    if csv:
+        check_outputs([csv], inputs)
+        if csv.suffix.lower() in SUFFIXES:  # a shell turns `--csv *.jpg` into the first picture
+            raise UsageError(f"--csv would write a table to {csv}, the name of a picture. End the name with .csv.")
+
+
+def give_table(csv: Path | None, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    from fishway.cli import terminal
+    from fishway.results.spreadsheet import write_rows
+
+    if csv:
+        write_rows(csv, header, rows)
+        terminal.say(f"Wrote {csv}.")
+    elif rows:
+        terminal.show(terminal.table(header[:-1], rows, header[-1:]))
+
+
+def finish(reading: "Reading") -> None:
+    from fishway.cli import terminal
+
+    for failure in reading.failures:
+        terminal.say(f"Failed: {failure.source}: {failure.reason}")
+    if reading.failures:
+        raise typer.Exit(1)
+
+
+def _show(learned: "Learned") -> None:
+    from fishway.cli import terminal
+
+    checked, fish = learned.validation, sum(learned.fish_taught.values())
+    lines = [f"Learned {len(learned.fish_taught)} species from {fish} fish in {learned.pictures_taught} pictures."]
+    if checked.accuracy is not None:
+        lines += [
+            f"Accuracy: {checked.accuracy:.1%} of {checked.fish} fish, and {checked.picture_accuracy:.1%} of their "
+            "pictures taken one by one.",
+            "Each fish was named by a model that saw no picture of it. `unknown` counts as wrong.",
+            "In the confusion matrix, a row is what the fish were, and a column what they were named.",
+        ]
+    terminal.say("\n".join(lines), stderr=False)
+    if checked.confusion:
+        # Columns are numbered, since a dozen names side by side would fit no terminal.
+        numbers = {name: str(number) for number, name in enumerate(learned.fish_taught, 1)}
+        rows = [(numbers[name], name, *counts.values()) for name, counts in checked.confusion.items()]
+        columns = [numbers.get(name, name) for name in next(iter(checked.confusion.values()))]
+        terminal.show(terminal.table(["", "Species"], rows, columns))

@@ -27,7 +27,7 @@ PROGRAMS = {  # what the tests start: the conda-forge package, then its programs
     "prometheus": ["prometheus"],
     "redis-server": ["redis-server"],
 }
-DEBIAN_PROGRAMS = {"curl": "curl", "ip": "iproute2", "mbpoll": "mbpoll"}  # the program, then its package
+DEBIAN_PROGRAMS = {"curl": "curl", "ip": "iproute2", "mbpoll": "mbpoll", "systemd-analyze": "systemd"}  # by program
 CHECKS = ["ruff check .", "ruff format --check .", "mypy", "lint-imports"]
 TASKS = {  # what pip installs, whether PROGRAMS are needed, then what to run
     "demo": (".", False, ["fishway demo"]),

@@ -1,0 +1,13 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+nameSuffix: -ingest
+labels:
+  - pairs: {app.kubernetes.io/component: ingest}
+    includeSelectors: true
+resources: [../../parts/service]
+components: [../../parts/settings]
+patches:
+  - path: pod.yaml
+  - path: stateful.yaml
+    target: {kind: Deployment}
+    options: {allowKindChange: true}

@@ -1,0 +1,5 @@
+# A Job with the ledger and its backups.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [job.yaml]
+components: [../image, ../ledger]

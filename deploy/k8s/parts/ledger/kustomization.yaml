@@ -1,0 +1,6 @@
+# Gives a workload the ledger and its clips.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: pod.yaml
+    target: {kind: Deployment|Job}

@@ -9,7 +9,7 @@ from sqlalchemy import create_engine
 
 from entries import NOON_S, counted, passage, totals
 from fishway.cli.wiring import at_start
-from fishway.core.errors import ServiceError, UsageError
+from fishway.core.errors import ServiceError, Unavailable, UsageError
 from fishway.results.ledger import schema
 from fishway.results.ledger.database import upgrade
 from fishway.results.ledger.service import Ledger
@@ -66,6 +66,7 @@ def test_a_migration_that_does_more_stops_the_earlier_version(url, tmp_path):
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
         connection.exec_driver_sql("UPDATE ledger SET oldest_revision = '9999'")
 
-    for work in (lambda: running.record([counted("a")]), lambda: Ledger(tmp_path, url)):
-        with pytest.raises(UsageError, match="Upgrade fishway"):
-            work()
+    with pytest.raises(Unavailable, match="Upgrade fishway"):
+        running.record([counted("a")])
+    with pytest.raises(UsageError, match="Upgrade fishway"):
+        Ledger(tmp_path, url)

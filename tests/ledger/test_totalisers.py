@@ -63,6 +63,17 @@ def test_a_fish_in_two_overlapping_exports_is_totalised_once_however_often_they_
     assert figure(ledger, "totaliser") == figure(ledger, "corrected") == {("unknown", UP): 1}
 
 
+def test_a_camera_that_catches_up_with_its_own_recording_doubles_nothing(ledger):
+    live(ledger, NOON_S - 10, NOON_S)
+    ledger.record([counted("a", fish(5, 40))])
+
+    live(ledger, NOON_S, NOON_S + 8)
+    live(ledger, NOON_S + 8, NOON_S + 30, fish(NOON_S + 5.5, start_s=0))  # final only after the watermark has passed it
+    live(ledger, NOON_S + 30, NOON_S + 90, fish(NOON_S + 80, start_s=0), [Gap(NOON_S + 30, NOON_S + 50, "no frames")])
+
+    assert figure(ledger, "totaliser") == figure(ledger, "corrected") == {("unknown", UP): 3}
+
+
 def test_corrections_move_the_corrected_totals_and_never_the_totalisers(ledger):
     named, turned, rejected, otter = records = fish(5, 15, 25, 35)
     ledger.record([counted("a", [*records, *fish(45, species=NOT_A_FISH)])])

@@ -59,7 +59,7 @@ class Database:
             if self.kind == "SQLite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             row = connection.execute(select(schema.ledger).with_for_update()).one()
-            self._check_version(row.oldest_revision)
+            self._check_version(row.oldest_revision, Unavailable)  # so that its clients move to a later replica
             if Position(row.identity, row.epoch, row.journalled).is_behind(known := self._witness.position):
                 new_epoch(connection, known.epoch)
             yield connection
@@ -88,9 +88,9 @@ class Database:
                 upgrade(connection)
             return _revision(connection)
 
-    def _check_version(self, oldest_revision: str) -> None:
+    def _check_version(self, oldest_revision: str, refusal: type[Exception] = UsageError) -> None:
         if oldest_revision > schema.REVISION:
-            raise UsageError(f"The ledger at {self._place} needs a later fishway. Upgrade fishway.")
+            raise refusal(f"The ledger at {self._place} needs a later fishway. Upgrade fishway.")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,7 +1,6 @@
 """The journal, and the totalisers that are its sums: each fish once, as it was first counted."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from sqlalchemy import Connection, RowMapping, select
 
@@ -12,8 +11,8 @@ from fishway.results.ledger.tallies import Changes, Row, add_to_tally, machine_c
 _COPIED = ("id", "camera_id", "unix_s", "direction", "species", "confidence", "length_px", "stored_s")
 
 
-def add(connection: Connection, camera: int, rows: Iterable[Row]) -> None:
-    if not (fish := list(filter(machine_counts, rows))):
+def _append(connection: Connection, camera: int, fish: list[Row]) -> None:
+    if not fish:
         return
     numbering = ledger.update().values(journalled=ledger.c.journalled + len(fish)).returning(ledger.c.journalled)
     entries: list[Row] = [
@@ -38,7 +37,7 @@ def add_unseen(connection: Connection, changes: Changes, is_recount: bool) -> No
         if made_up:
             connection.execute(cameras.update().where(own).values(surplus=surplus - made_up))
         known = {row["id"] for row in old} | {row["id"] for _, row in same_fish(old, new, "offset_s")}
-        add(connection, camera, sorted(new, key=lambda row: row["id"] in known)[: gain - made_up])
+        _append(connection, camera, sorted(new, key=lambda row: row["id"] in known)[: gain - made_up])
 
 
 def read(connection: Connection, after: int, most: int) -> list[RowMapping]:

@@ -2,16 +2,18 @@
 
 import math
 import time
+from collections.abc import Sequence
 
-from sqlalchemy import Connection, RowMapping, select
+from sqlalchemy import Connection, RowMapping, exists, select
 
 from fishway.core.errors import Fenced
 from fishway.core.gaps import Gap
 from fishway.core.records import Camera, CameraLog, Claim, Posting
 from fishway.results.ledger import journal, observed, rows
-from fishway.results.ledger.schema import COUNTED, cameras, ledger, passages, spans
+from fishway.results.ledger.repeats import mark_repeats
+from fishway.results.ledger.schema import COUNTED, cameras, ledger, passages, recordings, spans
 from fishway.results.ledger.spans import span_rows
-from fishway.results.ledger.tallies import retally
+from fishway.results.ledger.tallies import Changes, Row, retally
 
 MOST_AWAITING = 100  # in one answer
 
@@ -42,9 +44,8 @@ def post(connection: Connection, posting: Posting) -> None:
     stored = set(connection.scalars(select(passages.c.id).where(passages.c.id.in_(sent)))) if sent else set()
     fresh = [rows.passage_row(each, row["id"], row["run_id"], None) for key, each in sent.items() if key not in stored]
     rows.add_passages(connection, fresh)
-    retally(connection, [], fresh)
-    journal.add(connection, row["id"], fresh)
     fault = _extend_spans(connection, row["id"], watermark_s, posting)
+    _add_up(connection, row["id"], watermark_s, posting, fresh)
     changes = {"watermark_s": posting.until_s, "checkpoint": posting.checkpoint, "fault": fault}
     connection.execute(cameras.update().where(cameras.c.id == row["id"]).values(changes))
 
@@ -60,6 +61,18 @@ def read(connection: Connection, camera: Camera, since_s: float, awaiting_eviden
         gaps = _gaps(_live_spans(connection, row["id"], since_s))
     records = map(rows.passage_record, connection.execute(query).mappings())
     return CameraLog(_watermark_s(row), tuple(records), tuple(gaps))
+
+
+def _add_up(connection: Connection, camera: int, watermark_s: float, posting: Posting, fresh: Sequence[Row]) -> None:
+    """A camera that is catching up may reach time whose recording has already been counted."""
+    changes = Changes()
+    changes.note([], fresh)
+    since_s = min([watermark_s, *(gap.start_s for gap in posting.gaps), *(row["offset_s"] for row in fresh)])
+    own = recordings.c.camera_id == camera, recordings.c.end_s >= since_s, recordings.c.start_s <= posting.until_s
+    if is_recorded := bool(connection.scalar(select(exists().where(*own)))):
+        mark_repeats(connection, camera, since_s, posting.until_s, changes)
+    retally(connection, changes.before.values(), changes.after.values())
+    journal.add_unseen(connection, changes, is_recount=is_recorded)
 
 
 def _extend_spans(connection: Connection, camera: int, watermark_s: float, posting: Posting) -> str | None:

@@ -18,7 +18,7 @@ from fishway.trainer.species_head import Answers
 from fishway.trainer.species_job import prepare
 from fishway.trainer.species_validation import validate, verdicts
 
-DEALS, VIEWS = 5, 3
+DEALS, VIEWS, STRICT = 5, 3, 0.6
 
 
 def judged(lessons, taught, asked, views=None):
@@ -42,10 +42,10 @@ def describe(title, outcomes):
     right, unknown, confidences = np.concatenate(outcomes).T
     fifths = np.array_split(np.argsort(confidences), 5)
     error = np.mean([abs(right[each].mean() - confidences[each].mean()) for each in fifths])
-    print(
-        f"{title}: {right.mean():.1%} right, {unknown.mean():.1%} unknown, "
-        f"mean confidence {confidences.mean():.2f}, calibration error {error:.2f}"
-    )
+    naming = f"{right.mean():.1%} right, calibration error {error:.2f}, " if right.any() else ""
+    print(f"{title}: {naming}{unknown.mean():.1%} unknown, mean confidence {confidences.mean():.2f}")
+    sure = (confidences >= STRICT) & (unknown == 0)
+    print(f"    with --min-confidence {STRICT}: {np.mean(right * sure):.1%} right, {1 - sure.mean():.1%} unknown")
 
 
 def few_fish(lessons, count, seed):

@@ -37,7 +37,7 @@ class LabelledFolder:
 def read_folder(folder: Path) -> LabelledFolder:
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder. Give one that has a folder of pictures for each species.")
-    failures, notes = list[Failure](), []
+    failures, notes = list[Failure](), list[str]()
     names = {path.relative_to(folder).as_posix(): path for path in pictures_under(folder, failures)}
     table = next((path for path in sorted(folder.iterdir()) if path.name.lower() in GROUP_TABLES), None)
     groups = _read_groups(table, list(names), notes) if table else {}

@@ -15,7 +15,8 @@ SHARPNESS_RANGE = 1, 20
 FORFEITED_SHARE = 0.01  # of the rightly named pictures, what each limit may turn into `unknown`
 # Without these ceilings, a few easy lessons would set limits that no fish of another day could meet.
 CONFIDENCE_CEILING, FAMILIARITY_CEILING = 0.6, 0.55
-FAMILIARITY_MARGIN = 0.05
+FAMILIARITY_MARGIN = 0.03
+HALF_TRUSTED_FISH = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +61,13 @@ def _calibrated(names: list[str], answers: Answers, labels: Ints, fish: Ints) ->
     if not right.any():
         return Rule(names, sharpness)
     confidence, familiarity = np.quantile([confidences[right], answers.familiarities[right]], FORFEITED_SHARE, axis=1)
-    least_familiarity = min(float(familiarity) - FAMILIARITY_MARGIN, FAMILIARITY_CEILING)
-    return Rule(names, sharpness, min(float(confidence), CONFIDENCE_CEILING), least_familiarity)
+    # A few fish say little about the rarest right answers, so the limits relax: to chance, and by a margin.
+    count, chance = len(np.unique(fish)), 1 / len(names)
+    confidence = chance + (confidence - chance) * count / (count + HALF_TRUSTED_FISH)
+    familiarity -= FAMILIARITY_MARGIN + 1 / count
+    return Rule(
+        names, sharpness, float(min(confidence, CONFIDENCE_CEILING)), float(min(familiarity, FAMILIARITY_CEILING))
+    )
 
 
 def _sharpness(scores: Floats, labels: Ints, fish: Ints) -> float:

@@ -27,7 +27,15 @@ PROGRAMS = {  # what the tests start: the conda-forge package, then its programs
     "prometheus": ["prometheus"],
     "redis-server": ["redis-server"],
 }
-DEBIAN_PROGRAMS = {"curl": "curl", "ip": "iproute2", "mbpoll": "mbpoll", "systemd-analyze": "systemd"}  # by program
+DEBIAN_PROGRAMS = {  # the program, then its package
+    "chromium": "chromium",
+    "curl": "curl",
+    "ip": "iproute2",
+    "mbpoll": "mbpoll",
+    "npm": "npm",
+    "systemd-analyze": "systemd",
+}
+NPM_PACKAGES = {"node-opcua-client": "2.182"}
 CHECKS = ["ruff check .", "ruff format --check .", "mypy", "lint-imports"]
 TASKS = {  # what pip installs, whether PROGRAMS are needed, then what to run
     "demo": (".", False, ["fishway demo"]),
@@ -103,6 +111,12 @@ def install_debian_programs():
             shutil.copy(Path(folder, "usr/bin/promtool"), PROGRAMS_HOME / "bin")
 
 
+def install_npm_packages():
+    for name, version in NPM_PACKAGES.items():
+        if not (PROGRAMS_HOME / "lib/node_modules" / name).is_dir():
+            call("npm", "install", "--silent", "--global", "--prefix", PROGRAMS_HOME, f"{name}@{version}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=TASKS)
@@ -112,6 +126,7 @@ if __name__ == "__main__":
     if needs_programs:
         install_programs()
         install_debian_programs()
+        install_npm_packages()
     if requirement:
         install(requirement)
     for command in commands:

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
 REVISION = "0001"  # the latest migration
@@ -27,6 +28,7 @@ COUNTED, REPEAT, SUPERSEDED, ADDED = "counted", "repeat", "superseded", "added"
 
 metadata = MetaData()
 _Serial = BigInteger().with_variant(Integer, "sqlite")
+_HAS_CLIP = text("clip_start_s IS NOT NULL")
 
 ledger = Table(  # one row, which every writer locks first
     "ledger",
@@ -129,6 +131,7 @@ passages = Table(  # direction and species are as the machine counted them
     UniqueConstraint("id", name="passages_by_id"),
     Index("passages_by_time", "camera_id", "unix_s", "sequence"),
     Index("passages_by_recording", "recording_id"),
+    Index("passages_with_clips", "stored_s", sqlite_where=_HAS_CLIP, postgresql_where=_HAS_CLIP),  # for pruning
 )
 
 spans = Table(  # a live camera's never overlap, and leave no hole before its watermark

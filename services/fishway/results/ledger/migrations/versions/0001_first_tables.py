@@ -9,6 +9,17 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "audits",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("drawn_s", sa.Double(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("parts", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "ledger",
         sa.Column("identity", sa.Text(), nullable=False),
         sa.Column("sequence", sa.BigInteger(), nullable=False),
@@ -43,6 +54,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "audit_counts",
+        sa.Column("audit_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("decided_s", sa.Double(), nullable=False),
+        sa.Column("fish", sa.JSON(), nullable=False),
+        sa.Column("uncountable", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["audit_id"],
+            ["audits.id"],
+        ),
+        sa.PrimaryKeyConstraint("audit_id", "number", "revision"),
+    )
+    op.create_table(
         "cameras",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site", sa.Text(), nullable=False),
@@ -61,6 +87,30 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("site", "name", name="cameras_by_name"),
+    )
+    op.create_table(
+        "audit_windows",
+        sa.Column("audit_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("recording_id", sa.Text(), nullable=True),
+        sa.Column("path", sa.Text(), nullable=True),
+        sa.Column("start_s", sa.Double(), nullable=False),
+        sa.Column("end_s", sa.Double(), nullable=False),
+        sa.Column("unix_s", sa.Double(), nullable=True),
+        sa.Column("weight", sa.Double(), nullable=False),
+        sa.Column("keep_probability", sa.Double(), nullable=False),
+        sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("counted", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["audit_id"],
+            ["audits.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("audit_id", "number"),
     )
     op.create_table(
         "counted_days",
@@ -94,6 +144,18 @@ def upgrade() -> None:
             ["cameras.id"],
         ),
         sa.PrimaryKeyConstraint("sequence"),
+    )
+    op.create_table(
+        "kept_windows",
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("start_s", sa.BigInteger(), nullable=False),
+        sa.Column("probability", sa.Double(), nullable=False),
+        sa.Column("clip_start_s", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("camera_id", "start_s"),
     )
     op.create_table(
         "observed_days",
@@ -148,6 +210,14 @@ def upgrade() -> None:
     )
     op.create_index("passages_by_recording", "passages", ["recording_id"], unique=False)
     op.create_index("passages_by_time", "passages", ["camera_id", "unix_s", "sequence"], unique=False)
+    op.create_index(
+        "passages_with_clips",
+        "passages",
+        ["stored_s"],
+        unique=False,
+        sqlite_where=sa.text("clip_start_s IS NOT NULL"),
+        postgresql_where=sa.text("clip_start_s IS NOT NULL"),
+    )
     op.create_table(
         "recordings",
         sa.Column("id", sa.Text(), nullable=False),

@@ -1,6 +1,6 @@
 """How often an audit's 95% intervals cover the truth, and how much watching it saves, on simulated seasons.
 
-    python benchmarks/audit.py [--runs 1000] [--windows 30 200 1000]
+    python benchmarks/audit.py [--runs 1000] [--windows 30 200 1000] [--seed 100]
 
 The draw and the intervals are the product's own. Only the fish and the counter's errors are simulated.
 """
@@ -131,10 +131,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--windows", type=int, nargs="+", default=[30, 200, 1000])
+    parser.add_argument("--seed", type=int, default=100)
     arguments = parser.parse_args()
     titles = "Counter|Footage|Windows|Least coverage|Of|Counter's error|Bias|Error|Plain DISCount|Width|Even windows"
     print(f"|{titles}|\n{'|---' * (titles.count('|') + 1)}|")
-    for seed, (name, counter) in enumerate(COUNTERS.items()):
+    for seed, (name, counter) in enumerate(COUNTERS.items(), arguments.seed):
         for footage in ("recorded", "live"):
             for size, own in simulate(counter, arguments.windows, arguments.runs, footage == "live", seed).items():
                 worst = min(own.coverage, key=own.coverage.get)

@@ -1,11 +1,15 @@
 import shutil
+from dataclasses import replace
 from io import BytesIO
 
 import av
+import numpy as np
 import pytest
 
 from entries import counted
+from fishway.results import audit
 from fishway.results.ledger.service import Ledger
+from footage import encode
 
 
 def test_a_person_audits_a_recording_from_the_terminal(fishway, count, clip, tmp_path):
@@ -31,6 +35,24 @@ def test_a_person_audits_a_recording_from_the_terminal(fishway, count, clip, tmp
     assert "3 to 3" in fishway("audit").out
     assert fishway("report", "--html", "report.html", "--xlsx", "report.xlsx").status == 0
     assert "3 (3 to 3)" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_window_is_placed_rightly_in_footage_cut_from_the_middle_of_a_recording(tmp_path):
+    """Each picture's brightness is its time in seconds."""
+    pictures = ((frame / 10, np.full((64, 64, 3), frame // 10, np.uint8)) for frame in range(1800))
+    video = encode(tmp_path / "clock.mp4", pictures, rate=10)
+    ledger = Ledger(tmp_path / "data")
+    ledger.record([replace(counted("clock", length_s=180), path=str(video))])
+    drawn = audit.draw_audit(ledger, None, "Ana")
+    with ledger.database.reading() as connection:
+        (middle,) = (window for window in audit.list_windows(connection, drawn.id) if window.start_s == 60)
+
+    footage = audit.window_footage(ledger, middle)
+
+    with av.open(BytesIO(footage.mp4)) as file:
+        shown = {round(frame.time, 1): frame.to_ndarray(format="rgb24").mean() for frame in file.decode(video=0)}
+    moments_s = footage.from_s - 3, footage.from_s, footage.until_s, footage.until_s + 3
+    assert [shown[round(at_s, 1)] for at_s in moments_s] == pytest.approx([57, 60, 120, 123], abs=2)
 
 
 @pytest.mark.parametrize(

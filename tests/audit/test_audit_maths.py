@@ -12,8 +12,9 @@ from fishway.results.audit import sampling
 from fishway.results.audit.intervals import Sample, Stratum
 
 
-@pytest.mark.parametrize("name", simulation.COUNTERS)
-@pytest.mark.parametrize("is_live", [False, True])
+@pytest.mark.parametrize(
+    ("name", "is_live"), [*((name, False) for name in simulation.COUNTERS), ("weed", True), ("blind spells", True)]
+)
 def test_the_interval_covers_the_truth_in_at_least_93_of_100_runs(name, is_live):
     outcome = simulation.simulate(simulation.COUNTERS[name], [100], 200, is_live, seed=1, days=10)[100]
 

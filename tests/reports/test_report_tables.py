@@ -152,6 +152,22 @@ def test_names_stay_text_in_every_form(tmp_path):
     assert set(re.findall(r'(?:src|href)="([a-z]*)', page)) == {"data"}
 
 
+def test_a_settings_file_or_a_flag_sets_the_count_day_and_leaves_the_ledger_as_it_is(fishway, tmp_path):
+    Ledger(tmp_path / "fishway-data").record([filmed("a", [(1, "up")]), filmed("b", [(1, "up")], camera=WEST)])
+    cameras = "{east: {loop: a.mp4}, west: {loop: b.mp4}}"
+    (tmp_path / "site.yaml").write_text(
+        f"upstream: left\nsites: {{weir: {{day_starts: '13:00', total_of: [east, west], cameras: {cameras}}}}}"
+    )
+
+    def row(*flags):
+        assert fishway("report", "--total", "--csv", "out.csv", *flags).status == 0
+        return (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()[1]
+
+    assert row("--config", "site.yaml").startswith("2026-04-30,weir,east + west,unknown,2,")
+    assert row("--day-starts", "12:15").startswith("2026-04-30,weir,east,unknown,1,")
+    assert row().startswith("2026-05-01,weir,east,unknown,1,")
+
+
 def test_the_command_writes_every_form_and_replaces_only_its_own_files(fishway, tmp_path):
     Ledger(tmp_path / "data").record([filmed("a", [(1, "up")])])
     (water := tmp_path / "water.csv").write_text("Date,Temp (C)\n2026-05-01,11.5\n")

@@ -1,8 +1,9 @@
 """`fishway report`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,6 +44,9 @@ def report(
     camera: Camera = None,
     first: FirstDay = None,
     last: LastDay = None,
+    day_starts: Annotated[
+        datetime | None, typer.Option(formats=["%H:%M"], metavar="06:00", help="When the count day starts.")
+    ] = None,
     total: Annotated[bool, typer.Option("--total", help="Give each site's total in place of its cameras.")] = False,
     figure: Annotated[Figure, typer.Option(case_sensitive=False, help="What a species' column holds.")] = Figure.NET,
     lengths: Annotated[str, typer.Option(metavar="30,56", help="Count by length class, with these edges in cm.")] = "",
@@ -52,11 +56,23 @@ def report(
     """Write the counts by hour, day or season, or list the passages."""
     from fishway.cli import terminal
     from fishway.core.safe_files import write_whole
+    from fishway.core.settings import Settings
     from fishway.results.reports.forms import is_report, render
     from fishway.results.reports.reading import read_report
 
     days = first and first.date(), last and last.date()
-    request = Request(by, site, camera, *days, total, parse_lengths(lengths), figure, water, dates)
+    request = Request(
+        by,
+        site,
+        camera,
+        *days,
+        total,
+        parse_lengths(lengths),
+        figure,
+        water,
+        dates,
+        day_starts.time() if day_starts else None,
+    )
     files = {form: path for form, path in zip(Form, (csv, wide, xlsx, html), strict=True) if path}
     for form, path in files.items():
         request.check_form(form)
@@ -67,7 +83,7 @@ def report(
             if path.is_file() and path.stat().st_size and not is_report(path):
                 raise UsageError(f"{path} exists, and is not a report as fishway wrote it. Choose another name.")
         with ledger.database.reading() as connection:
-            made = read_report(connection, request)
+            made = read_report(connection, request, Settings.load({}, config).sites)
     for form, path in files.items():
         write_whole(path.resolve(), render(made, form).content)
     _show(made, By.SEASON if files or by == By.PASSAGE else by)
@@ -79,20 +95,16 @@ def report(
 
 @contextmanager
 def existing_ledger(config: Path | None, data: Path | None) -> Iterator["Ledger"]:
-    """A mistyped folder is not made. Sites that the settings describe are noted, so that their count day holds."""
+    """A mistyped folder is not made."""
     from fishway.cli.wiring import Wiring
     from fishway.core.settings import Settings
     from fishway.results.ledger.database import FILE_NAME
-    from fishway.results.ledger.sites import describe_sites
 
     settings = Settings.load({"data": data}, config)
     if not (settings.database_url or (settings.data / FILE_NAME).exists()):
         raise UsageError(f"{settings.data} has no ledger. Run `fishway count` first, or give --data its folder.")
     ledger = Wiring(settings).ledger
     with closing(ledger.database):
-        if settings.sites:
-            with ledger.database.writing() as connection:
-                describe_sites(connection, settings.sites, settings.timezone)
         yield ledger
 
 
@@ -109,12 +121,19 @@ def _show(made: "Report", by: By) -> None:
     rows = [dict(zip(table.header, row, strict=True)) for row in table.rows]
     if len(rows) > MOST_SHOWN_ROWS and by != By.SEASON:
         terminal.say(f"By {by} there are {len(rows):,} rows, so here is the season.")
-        return _show(made, By.SEASON)
-    places = [name for name in ("site", "camera") if len({row[name] for row in rows}) > 1]
-    words = [*WHEN[by][by == By.HOUR :], *places, "species", *["length_class"] * bool(made.classes), "basis"]
+        _show(made, By.SEASON)
+        return
+    words = [*(WHEN[by][-1:] if by != By.SEASON else []), "species", *["length_class"] * bool(made.classes), "basis"]
     numbers = ["up", "down", "net", "observed_minutes"]
-    shown = [["" if row[name] is None else row[name] for name in words + numbers] for row in rows]
     titles = [
-        [name.replace("_", " ").removeprefix("observed ").capitalize() for name in own] for own in (words, numbers)
+        [name.removeprefix("observed_").replace("_", " ").capitalize() for name in own] for own in (words, numbers)
     ]
-    return terminal.show(terminal.table(titles[0], shown, titles[1]))
+    for heading, own in groupby(rows, _heading):
+        shown = (["" if row[name] is None else row[name] for name in words + numbers] for row in own)
+        terminal.say(heading, stderr=False)
+        terminal.show(terminal.table(titles[0], shown, titles[1]))
+
+
+def _heading(row: Mapping[str, object]) -> str:
+    days = dict.fromkeys(str(row[name]) for name in ("first_date", "last_date") if name in row)
+    return f"{row['site']}, {row['camera']}{': ' if days else ''}{' to '.join(days)}"

@@ -12,7 +12,7 @@ from fishway.core.errors import UsageError
 from fishway.results.audit import sampling
 from fishway.results.audit.frame import ALL_TIME, Candidate, Kind, Period, read_frame
 from fishway.results.audit.intervals import Stratum
-from fishway.results.audit.scope import check_days, choose_cameras, choose_site
+from fishway.results.audit.scope import allow_long_reading, check_days, choose_cameras, choose_sites, only_site
 from fishway.results.audit.store import LARGEST_SIZE, Audit, Part, as_rows, check_size, observed_s, read_audit
 from fishway.results.ledger.audit_schema import audit_windows, audits
 from fishway.results.ledger.service import Ledger
@@ -34,7 +34,7 @@ def draw_audit(
     check_size(size)
     check_days(first_day, last_day)
     with ledger.database.reading() as connection:
-        chosen = choose_site(connection, site, camera)
+        chosen = only_site(choose_sites(connection, site, camera))
     period = (
         chosen.calendar.start_of(first_day) if first_day else ALL_TIME[0],
         chosen.calendar.start_of(last_day + timedelta(1)) if last_day else ALL_TIME[1],
@@ -42,6 +42,7 @@ def draw_audit(
     groups: list[tuple[int, list[Candidate], float]] = []
     for each in choose_cameras(chosen, camera):
         with ledger.database.reading() as connection:
+            allow_long_reading(connection)
             frame = read_frame(connection, each, period)
             for is_dated in (True, False):
                 if own := [window for window in frame if (window.unix_s is not None) == is_dated]:

@@ -22,14 +22,20 @@ def choose_sites(connection: Connection, site: str | None, camera: str | None) -
     return chosen
 
 
-def choose_site(connection: Connection, site: str | None, camera: str | None) -> Site:
-    if len(chosen := choose_sites(connection, site, camera)) > 1:
+def only_site(chosen: list[Site]) -> Site:
+    if len(chosen) > 1:
         raise UsageError(f"The ledger has the sites {', '.join(each.name for each in chosen)}. Choose one with --site.")
     return chosen[0]
 
 
 def choose_cameras(site: Site, camera: str | None) -> list[SiteCamera]:
     return [each for each in site.cameras if camera in (None, each.camera.name)]
+
+
+def allow_long_reading(connection: Connection) -> None:
+    """PostgreSQL would take the pauses in reading a million passages for a client that has gone."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
 
 
 def check_days(first_day: date | None, last_day: date | None) -> None:

@@ -42,7 +42,7 @@ class Result:
     audit: Audit
     used: int  # the counted windows that the estimates rest on
     watched_s: float
-    totals: tuple[Total, ...]  # none until enough windows are counted
+    totals: tuple[Total, ...]  # only of the cameras that have enough windows counted
     notes: tuple[str, ...]  # to be shown with the totals
 
 
@@ -60,22 +60,25 @@ class Findings:
         rows = connection.execute(query).all()
         self._next_priority = rows[-1].priority if len(rows) > len(self._done) else 0.0
         self._used = [(row, own.fish) for row, own in zip(rows, self._done, strict=False) if own.fish is not None]
-        population = sum(part.empty.windows + part.busy.windows for part in audit.parts)
-        is_whole = bool(self._used) and len(self._done) == population
-        self.is_ready = is_whole or len(self._used) >= FEWEST_WINDOWS
+        self.is_ready = self._suffices(audit.parts)
 
     @property
     def result(self) -> Result:
         covered, added = {part.camera_id for part in self.audit.parts}, self._site.added
         groups = [[each] for each in self._site.cameras if each.id in covered]
         groups += [added] if len(added) > 1 and covered >= {each.id for each in added} else []
-        totals = []
-        for group in groups if self.is_ready else ():
+        totals, notes = [], []
+        for group in groups:
             parts = [part for part in self.audit.parts if part.camera_id in {each.id for each in group}]
             names = tuple(each.camera.name for each in group)
-            totals.append(Total(names, sum(part.observed_s for part in parts), self._estimates(parts)))
+            if self._suffices(parts):
+                totals.append(Total(names, sum(part.observed_s for part in parts), self._estimates(parts)))
+            else:
+                notes.append(f"An estimate for {' + '.join(names)} needs {FEWEST_WINDOWS} of its windows, or all.")
+        if notes and not self._next_priority:
+            notes.append("This audit has no more windows. Draw another over a longer time.")
         watched_s = sum(row.end_s - row.start_s for row, _ in self._used)
-        return Result(self.audit, len(self._used), watched_s, tuple(totals), tuple(self._notes()))
+        return Result(self.audit, len(self._used), watched_s, tuple(totals), (*notes, *self._notes()))
 
     def of_footage(self, connection: Connection, cameras: Collection[int], period: Period | None) -> list[Estimate]:
         """For those cameras in that period, or their undated footage. Empty unless the audit covers just that."""
@@ -86,10 +89,16 @@ class Findings:
                 return []
         if any(abs(observed_s(connection, each, period) - audited_s.get(each, 0)) > SAME_FOOTAGE_S for each in cameras):
             return []
-        return list(self._estimates(parts)) if parts and self.is_ready else []
+        return list(self._estimates(parts)) if self._suffices(parts) else []
+
+    def _suffices(self, parts: Sequence[Part]) -> bool:
+        keys, population = _keys(parts), sum(part.empty.windows + part.busy.windows for part in parts)
+        done = [window for window in self._done if (window.camera_id, window.unix_s is None) in keys]
+        used = sum(window.fish is not None for window in done)
+        return used >= FEWEST_WINDOWS or (used > 0 and len(done) == population)
 
     def _estimates(self, parts: Sequence[Part]) -> tuple[Estimate, ...]:
-        keys = {(part.camera_id, part.extent_s is None) for part in parts}
+        keys = _keys(parts)
         used = [(row, fish) for row, fish in self._used if (row.camera_id, row.unix_s is None) in keys]
         seen, counted = [fish for _, fish in used], [as_fish(row.counted) for row, _ in used]
         whole = sum((Counter(as_fish(part.counted)) for part in parts), Counter[tuple[str, Direction]]())
@@ -115,10 +124,6 @@ class Findings:
 
     def _notes(self) -> list[str]:
         notes = []
-        if not self.is_ready:
-            notes.append(f"Estimates need the first {FEWEST_WINDOWS} windows counted, or all of the footage.")
-            if not self._next_priority:
-                notes.append("This audit has too few windows that can be counted. Draw another over a longer time.")
         if waiting := self.audit.done - len(self._done):
             notes.append(f"Counts of {waiting} later windows are unused until window {len(self._done) + 1} is counted.")
         if lost := [f"{window.number} ({window.uncountable})" for window in self._done if window.uncountable]:
@@ -127,6 +132,10 @@ class Findings:
                 "them to be like the others, and may be wrong if they are not."
             )
         return notes
+
+
+def _keys(parts: Sequence[Part]) -> set[tuple[int, bool]]:
+    return {(part.camera_id, part.extent_s is None) for part in parts}
 
 
 def _number(fish: Fish, species: str | None, direction: Direction) -> int:

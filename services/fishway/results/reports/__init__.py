@@ -1,7 +1,7 @@
 """Reports: counts by hour, day or season, or a list of passages, as CSV, xlsx or one HTML file.
 
     request = Request(by=By.DAY, site=None, camera=None, first_day=None, last_day=None, total=False,
-                      lengths_cm=(), wide_figure=Figure.NET, water=None, water_dates=None)
+                      lengths_cm=(), wide_figure=Figure.NET, water=None, water_dates=None, day_starts=None)
     with ledger.database.reading() as connection:
         report = read_report(connection, request)       raises UsageError, whose message is for the user
     download = render(report, Form.XLSX)                .name, .media_type and .content, as bytes

@@ -1,19 +1,20 @@
 """A report as one HTML file, which needs nothing else and runs no script."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from html import escape
 from importlib.metadata import version
 from itertools import accumulate
 
 from fishway.results.audit.intervals import Interval
+from fishway.results.audit.totals import Estimate, Result
 from fishway.results.reports import plots, tables
 from fishway.results.reports.cells import Period
 from fishway.results.reports.glossary import GLOSSARY
 from fishway.results.reports.reading import Report, Series
 from fishway.results.reports.request import By, Figure
-from fishway.results.reports.tables import ALL_SPECIES, Table, Value, counts_of, minutes
+from fishway.results.reports.tables import ALL_SPECIES, UNDATED, Table, Value, counts_of, minutes
 
 MOST_PLOTTED = 12  # species, of each camera
 RUN_SHARES = (0.1, 0.5, 0.9)
@@ -22,14 +23,15 @@ STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff; max-width: 70em; margin: 2em auto;
   padding: 0 1em }
 h2 { margin-top: 2em; border-bottom: 1px solid #bbb }
-div { overflow-x: auto }
+div { overflow-x: auto; margin: 1em 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .7em; text-align: left; border-bottom: 1px solid #e4e4e4; white-space: nowrap }
-th { white-space: normal; vertical-align: bottom; border-color: #888 }
+th { white-space: normal; word-break: keep-all; vertical-align: bottom; border-color: #888 }
 .number { text-align: right }
 figure { margin: 1.2em 0; break-inside: avoid }
 figcaption, dt { font-weight: 600 }
 img { width: 100% }
+@media print { body { font-size: 9pt } div { overflow: visible } }
 """
 
 
@@ -44,8 +46,7 @@ def as_html(report: Report, maker: str) -> str:
         f"<h1>{title}</h1><p>Made on {made} by fishway {version('fishway')}.</p>",
         f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in report.notes)}</ul>",
         *(part for series in report.series for part in _series(report, series)),
-        *(["<h2>Audits</h2>", _table(tables.audit_table(report))] if report.audits else []),
-        *([f"<h2>Length classes</h2>{_table(tables.long_table(report, By.SEASON))}"] if report.classes else []),
+        *(part for result in report.audits for part in _audit(report, result)),
         f"<h2>Fish by {by}: {figure}</h2>{_table(tables.wide_table(report, by))}",
         "<h2>What the figures mean</h2><dl>",
         *(f"<dt>{escape(term)}</dt><dd>{escape(meaning)}</dd>" for term, meaning in GLOSSARY.items()),
@@ -59,14 +60,20 @@ def _series(report: Report, series: Series) -> Iterator[str]:
     calendar, names = series.calendar, report.species(series.site)
     days, hours = ([each for each in series.periods[by] if each.span_s] for by in (By.DAY, By.HOUR))
     for season in series.periods[By.SEASON]:
-        observed = f"{minutes(season.observed_s):,} minutes observed"
-        if season.span_s is None:
-            yield f"<h3>Undated footage</h3><p>{observed}.</p>{_table(_totals(series, season, names, []))}"
+        observed = f"Minutes observed: {minutes(season.observed_s):,}"
+        if span_s := season.span_s:
+            yield f"<h3>{calendar.day_of(span_s[0])} to {calendar.day_of(span_s[1] - 1)}</h3>"
+            yield f"<p>{observed}, which is {season.observed_s / (span_s[1] - span_s[0]):.1%} of the time.</p>"
+        else:
+            yield f"<h3>Undated footage</h3><p>{observed}.</p>"
+        yield _table(_totals(series, season, names, days if span_s else []))
+        if estimates := series.estimates.get(span_s is not None):
+            yield _table(_estimates(estimates.values()))
+        if report.classes:
+            rows = ([*kind, *counts_of(season.cell(kind))] for kind in report.kinds(series.site))
+            yield _table(Table(["species", "length class", *tables.COUNTS], rows))
+        if not span_s:
             continue
-        start_s, end_s = season.span_s
-        yield f"<h3>{calendar.day_of(start_s)} to {calendar.day_of(end_s - 1)}</h3>"
-        yield f"<p>{observed}, {season.observed_s / (end_s - start_s):.1%} of the time.</p>"
-        yield _table(_totals(series, season, names, days))
         fish = {name: sum(cell.corrected) for name in names if (cell := season.total(name)) and any(cell.corrected)}
         commonest = sorted(fish, key=lambda name: -fish[name])[:MOST_PLOTTED]
         for name in commonest if len(fish) == 1 else [None, *commonest]:
@@ -78,16 +85,32 @@ def _series(report: Report, series: Series) -> Iterator[str]:
                 yield _figure(column.title, plots.water_plot(days, calendar, means))
 
 
+def _audit(report: Report, result: Result) -> Iterator[str]:
+    audit = result.audit
+    first, last = audit.days(report.calendar(audit.site))
+    days = f"{first} to {last}" if first else UNDATED
+    yield f"<h2>Audit {audit.id} of {escape(audit.site)}: {days}</h2>"
+    yield f"<p>Windows counted by a person: {result.used}. Minutes in them: {minutes(result.watched_s):,}.</p>"
+    for total in result.totals:
+        yield f"<h3>{escape(' + '.join(total.cameras))}</h3><p>Minutes observed: {minutes(total.observed_s):,}.</p>"
+        yield _table(_estimates(total.estimates))
+
+
 def _totals(series: Series, season: Period, names: list[str], days: list[Period]) -> Table:
-    estimates = series.estimates.get(season.span_s is not None, {})
-    header = ["species", *tables.COUNTS, *(f"estimated {figure} (95%)" for figure in Figure if estimates)]
-    header += [f"{share:.0%} of up by" for share in RUN_SHARES if days]
-    rows = []
-    for name in [*names, None]:
-        estimate = estimates.get(name)
-        estimated = [_interval(getattr(estimate, figure)) if estimate else None for figure in Figure if estimates]
-        rows.append([name or ALL_SPECIES, *counts_of(season.total(name)), *estimated, *_run_dates(series, days, name)])
+    header = ["species", *tables.COUNTS, *(f"{share:.0%} of up by" for share in RUN_SHARES if days)]
+    rows = (
+        [name or ALL_SPECIES, *counts_of(season.total(name)), *_run_dates(series, days, name)]
+        for name in [*names, None]
+    )
     return Table(header, rows)
+
+
+def _estimates(estimates: Iterable[Estimate]) -> Table:
+    header = ["species", *(f"estimated {figure} (95% interval)" for figure in Figure)]
+    ordered = sorted(estimates, key=lambda each: each.species is None)
+    return Table(
+        header, ([each.species or ALL_SPECIES, *map(_interval, (each.up, each.down, each.net))] for each in ordered)
+    )
 
 
 def _run_dates(series: Series, days: list[Period], species: str | None) -> Iterator[Value]:

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fishway.results.ledger.setups import widths_cm
 from sqlalchemy import Connection
 
 from fishway.core.calendars import Calendar
+from fishway.core.errors import UsageError
 from fishway.core.passages import UNKNOWN_SPECIES
-from fishway.results.audit.scope import check_days, choose_cameras, choose_site, choose_sites
+from fishway.core.sites import SiteSettings
+from fishway.results.audit.scope import allow_long_reading, check_days, choose_cameras, choose_sites, only_site
 from fishway.results.audit.store import list_audits
 from fishway.results.audit.totals import Estimate, Findings, Result
 from fishway.results.ledger.sites import Site, SiteCamera
@@ -50,23 +52,37 @@ class Report:
         names |= {name for series in own for each in series.estimates.values() for name in each if name}
         return [*sorted(names - {UNKNOWN_SPECIES}, key=lambda name: (name.casefold(), name)), UNKNOWN_SPECIES]
 
+    def calendar(self, site: str) -> Calendar:
+        return next(series.calendar for series in self.series if series.site == site)
+
     def kinds(self, site: str | None = None) -> list[Kind]:
         lengths = self.classes.names if self.classes else [None]
         return [Kind(species, length) for species in self.species(site) for length in lengths]
 
 
-def read_report(connection: Connection, request: Request) -> Report:
+def read_report(connection: Connection, request: Request, settings: Mapping[str, SiteSettings] | None = None) -> Report:
+    """`settings` outrank what the ledger knows of those sites, for this report alone."""
     check_days(request.first_day, request.last_day)
-    sites, water = choose_sites(connection, request.site, request.camera), None
+    allow_long_reading(connection)
+    stored, water = choose_sites(connection, request.site, request.camera), None
+    sites = [_as_asked(site, (settings or {}).get(site.name), request) for site in stored]
     if request.water:  # the readings are one place's
-        calendar = choose_site(connection, request.site, request.camera).calendar
-        water = read_water(request.water, calendar, request.water_dates)
+        water = read_water(request.water, only_site(sites).calendar, request.water_dates)
     report = Report(request, time.time(), water, LengthClasses(request.lengths_cm) if request.lengths_cm else None)
     for site in sites:
         _add_site(connection, report, site)
     if water:
         report.notes += water.notes_on(each.span_s for series in report.series for each in series.periods[By.DAY])
     return report
+
+
+def _as_asked(site: Site, settings: SiteSettings | None, request: Request) -> Site:
+    if settings:
+        cameras = tuple(replace(each, in_total=each.camera.name in settings.added_cameras) for each in site.cameras)
+        site = Site(site.name, Calendar(settings.timezone or site.calendar.zone, settings.day_starts), cameras)
+        if not site.added:
+            raise UsageError(f"The ledger has none of the cameras that make {site.name}'s total. Correct total_of.")
+    return replace(site, calendar=Calendar(site.calendar.zone, request.day_starts or site.calendar.day_starts))
 
 
 def _add_site(connection: Connection, report: Report, site: Site) -> None:

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, time
 from enum import StrEnum
 from itertools import pairwise
 from pathlib import Path
@@ -46,8 +46,11 @@ class Request:
     wide_figure: Figure = Figure.NET  # what a species' column holds
     water: Path | None = None
     water_dates: DateOrder | None = None
+    day_starts: time | None = None  # in place of the site's
 
     def __post_init__(self) -> None:
+        if self.day_starts and (self.day_starts.minute % 15 or self.day_starts.second):
+            raise UsageError(f"A count day cannot start at {self.day_starts}. Give a quarter hour, such as 06:00.")
         if self.total and self.camera:
             raise UsageError("A report has either a site's total or one camera. Give --total or --camera.")
         edges = 0, *self.lengths_cm, math.inf

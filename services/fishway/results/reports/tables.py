@@ -85,13 +85,12 @@ def passage_table(report: Report) -> Table:
 
 def audit_table(report: Report) -> Table:
     """Each audit over its own footage, which may be more or less than the report's."""
-    calendars = {series.site: series.calendar for series in report.series}
 
     def rows() -> Iterator[list[Value]]:
         for result in report.audits:
             audit = result.audit
             for total in result.totals:
-                covered = [audit.id, *audit.days(calendars[audit.site]), audit.site, " + ".join(total.cameras)]
+                covered = [audit.id, *audit.days(report.calendar(audit.site)), audit.site, " + ".join(total.cameras)]
                 for each in total.estimates:
                     numbers = each.counted_up, each.counted_down, *_ends(each, Figure)
                     yield [*covered, each.species or ALL_SPECIES, minutes(total.observed_s), result.used, *numbers]

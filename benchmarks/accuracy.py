@@ -105,11 +105,11 @@ class Bench:
 
     def _score(self, footage, method):
         settings = Settings.load({"upstream": footage.upstream, **dict(method.flags)})
-        observer = partial(observer_without, method.without, settings)
+        observer, wiring = partial(observer_without, method.without, settings), Wiring(settings)
         job = CountJob(find_inputs([str(footage.videos)]), settings, UTC, observer(), len(os.sched_getaffinity(0)))
         with tempfile.TemporaryDirectory() as scratch:
-            archive = Archive(Ledger(Path(scratch)), settings.site, "{}", with_clips=False)
-            job.run(observer, Wiring(settings).tracker, archive)
+            archive = Archive(Ledger(Path(scratch)), wiring.embedder, wiring.models())
+            job.run(observer, wiring.tracker, archive)
             write_passages(Path(scratch, "passages.csv"), job.counts, UTC)
             return measure(compare_files(Path(scratch, "passages.csv"), footage.reference, Options())).total
 

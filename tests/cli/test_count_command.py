@@ -39,7 +39,8 @@ def test_the_passages_file_opens_rightly_in_excel(count, clip, tmp_path):
 
     raw = ran.passages_file.read_bytes()
     assert raw.startswith(
-        b"\xef\xbb\xbfpassage_id,camera,source,offset_s,time,direction,species,confidence,length_px\r\n"
+        b"\xef\xbb\xbfpassage_id,camera,source,offset_s,time,direction,species,confidence,length_px,"
+        b"species_confidence,length_cm\r\n"
     )
     assert raw.count(b"\r\n") == raw.count(b"\n") == 4
     assert {(row["camera"], row["source"], row["species"]) for row in ran.rows} == {

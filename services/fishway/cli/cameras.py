@@ -37,7 +37,6 @@ def start_recording(wiring: Wiring, replica: int | None) -> list[LiveCamera]:
 
 
 def start_counting(wiring: Wiring, camera: LiveCamera) -> None:
-    settings = camera.settings
-    camera.count(
-        Stages(wiring.observer(settings), wiring.tracker, wiring.results, wiring.recipe(settings), wiring.patience_s)
-    )
+    wiring.models()  # which refuses a model that the services lack
+    stages = wiring.observer(camera.settings), wiring.embedder, wiring.tracker, wiring.results
+    camera.count(Stages(*stages, wiring.models, wiring.patience_s))

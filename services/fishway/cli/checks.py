@@ -10,8 +10,8 @@ from functools import partial
 
 from fishway.cli.cameras import checked_source
 from fishway.cli.outputs import check_outputs
-from fishway.cli.wiring import STAGES, Wiring
-from fishway.core.choices import Device, Service
+from fishway.cli.wiring import Wiring
+from fishway.core.choices import STAGES, Device, Service
 from fishway.core.errors import FishwayError, UsageError
 from fishway.core.records import Camera
 from fishway.core.settings import Settings

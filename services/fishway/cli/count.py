@@ -31,6 +31,7 @@ def count(
     mask: Annotated[
         list[str] | None, _flag(PICTURE, "Ignore this rectangle or polygon. May be repeated.", "X1,Y1,X2,Y2...")
     ] = None,
+    width_cm: Annotated[float | None, _flag(PICTURE, "The picture's real width, for lengths.", "CM")] = None,
     passages: Annotated[Path | None, _flag(OUTPUT, "Write one row a passage.", "FILE.csv")] = None,
     as_json: Annotated[bool, _flag(OUTPUT, "Print the summary as JSON.", name="--json")] = False,
     annotate: Annotated[Path | None, _flag(OUTPUT, "Write a video with boxes, tracks and totals.", "FILE.mp4")] = None,
@@ -53,6 +54,7 @@ def count(
     start_times: Annotated[Path | None, _flag(TIMES, "A table of file, start and camera.", "FILE.csv")] = None,
     duration: Annotated[float | None, _flag(TIMES, "Stop counting a stream after this long.", "SECONDS")] = None,
     detector: Annotated[Path | None, _flag(METHOD, "Your own YOLO export or fishway detector.", "FILE.onnx")] = None,
+    species: Annotated[Path | None, _flag(METHOD, "Name the fish, with a file from `species learn`.", "FILE")] = None,
     preset: Annotated[Preset | None, _flag(METHOD, "`paper` is MSRCR, DeepSORT and a count at each crossing.")] = None,
     enhance: Annotated[Enhancement | None, _flag(METHOD, "Enhance pictures before detection.")] = None,
     min_score: Annotated[float | None, _flag(METHOD, "Drop detections that score less.", "0..1")] = None,
@@ -78,6 +80,8 @@ def count(
         "name_pattern": name_pattern,
         "start_times": start_times,
         "detector": detector,
+        "species": species,
+        "width_cm": width_cm,
         "preset": preset,
         "enhance": enhance,
         "min_score": min_score,

@@ -42,7 +42,8 @@ def show_summary(summary: dict[str, Any], written: list[Path], totals: bool) -> 
         show(_table("Camera", summary["cameras"], summary if len(summary["cameras"]) > 1 else None))
         if set(summary["species"]) - {UNKNOWN_SPECIES}:
             show(_table("Species", summary["species"], None))
-        say(f"Upstream was taken to be {PLACES[summary['upstream']]}. --upstream changes that.", stderr=False)
+        place = PLACES.get(summary["upstream"], "as each camera's settings say")
+        say(f"Upstream was taken to be {place}. --upstream changes that.", stderr=False)
     longest_first = sorted(summary["unobserved"], key=lambda gap: gap["start_s"] - gap["end_s"])
     _say_some(
         [
@@ -53,6 +54,8 @@ def show_summary(summary: dict[str, Any], written: list[Path], totals: bool) -> 
     )
     for failure in summary["failed"]:
         say(f"Failed: {failure['input']}: {failure['reason']}")
+    if summary["not_fish"]:
+        say(f"Left out as not a fish: {summary['not_fish']}.")
     if summary["reused"]:
         say(f"The ledger already held the count of {_plural(summary['reused'], 'input')}.")
     if summary["interrupted"]:

@@ -15,12 +15,14 @@ import tzlocal
 
 from fishway.cli import count_report, terminal
 from fishway.cli.count_outputs import OutputFiles, Outputs
-from fishway.cli.wiring import STAGES, Wiring, cores, make_observer
-from fishway.core.choices import Service
+from fishway.cli.wiring import Wiring, cores, make_observer
+from fishway.core.choices import STAGES, Service
 from fishway.core.counts import Count, Failure
 from fishway.core.errors import ServiceError, UsageError
+from fishway.core.patience import patiently
+from fishway.core.records import Camera
 from fishway.core.settings import Settings
-from fishway.ingest.archive import Archive
+from fishway.ingest.archive import Archive, storable
 from fishway.ingest.inputs import Inputs, find_inputs
 from fishway.ingest.job import CountJob
 from fishway.ingest.workers import Progress
@@ -45,14 +47,15 @@ def run_count(
 ) -> Outcome:
     zone, inputs, wiring = settings.timezone or _local_zone(), find_inputs(arguments), Wiring(settings)
     wiring.check(*STAGES)
-    observer, device = wiring.observer(settings), wiring.described_detector().device
+    observer, device, models = wiring.observer(settings), wiring.described_detector().device, wiring.models()
+    workers = settings.workers or min(cores(), MOST_DEFAULT_WORKERS)
     with terminal.waiting("Reading the files' times"):
-        job = CountJob(inputs, settings, zone, observer, settings.workers or min(cores(), MOST_DEFAULT_WORKERS))
+        job = CountJob(inputs, settings, zone, observer, workers, partial(_camera_settings, wiring))
     streams = _stream_job(inputs, wiring)
     for scene in {count.scene for count in job.counts}:
         check_line(scene)
     files = OutputFiles(outputs, job, settings, zone, has_streams=bool(streams))
-    files.check(filter(None, [config, settings.detector, settings.start_times]))
+    files.check(filter(None, [config, settings.detector, settings.species, settings.start_times]))
     stores = (wiring.tracker, wiring.results) if job.counts or streams else None
     count_report.show_plan(job, zone)
     files.write_preview()
@@ -61,7 +64,7 @@ def run_count(
     with _stopping_gently(job.progress), terminal.showing_logs():
         try:
             if stores:
-                archive = Archive(stores[1], settings.site, wiring.recipe(settings), settings.clips.save)
+                archive = Archive(stores[1], wiring.embedder, models, str(zone))
                 with terminal.progress_bar("Counting", job.length_s, lambda: job.progress.read_s):
                     job.run(partial(make_observer, settings), stores[0], archive, files.need_tracks)
             interrupted = job.progress.stopping  # after this, Ctrl-C is the usual end of a stream
@@ -76,7 +79,7 @@ def run_count(
             counts = list[Count]([*job.counts, *(streams.counts if streams else ())])
             files.write_passages(counts)
         summary = summarise(counts, job.failures + (streams.failures if streams else [])) | {
-            "upstream": settings.upstream.value,
+            "upstream": " and ".join(sorted({count.scene.upstream for count in job.counts} or {settings.upstream})),
             "device": device.value,
             "interrupted": interrupted,
             "reused": job.reused,
@@ -91,6 +94,14 @@ def run_count(
             count_report.show_summary(summary, files.written, totals=not outputs.as_json)
     interrupted = interrupted or (job.progress.stopping and not streams)
     return Outcome(summary, INTERRUPTED if interrupted else SOME_FAILED if summary["failed"] else 0)
+
+
+def _camera_settings(wiring: Wiring, name: str) -> Settings:
+    own = wiring.settings.for_recordings_of(name)
+    if not wiring.has_ledger:
+        return own
+    camera = Camera(own.site, storable(name))
+    return own.with_setup(patiently(lambda: wiring.results.read_camera(camera, math.inf, True)).setup)
 
 
 def _stream_job(inputs: Inputs, wiring: Wiring) -> "StreamJob | None":

@@ -78,4 +78,7 @@ class StreamJob:
             if gap.end_s > start_s and gap.reason != STOPPED
         ]
         passages = [replace(each, offset_s=round(each.offset_s - start_s, 3)) for each in found.passages]
-        self.counts.append(Count(source, live.camera.name, 0, until_s, gaps, passages, live.failure or failure))
+        width_cm = live.settings.with_setup(found.setup).width_cm
+        self.counts.append(
+            Count(source, live.camera.name, 0, until_s, gaps, passages, live.failure or failure, width_cm)
+        )

@@ -52,7 +52,7 @@ def demo(
         LIVE_FILE.write_text(LIVE_SETTINGS, encoding="utf-8")
     settings = Settings.load(own, LIVE_FILE if live else None)
     services = settings.services.model_copy(update={"results": None} | ({"tracker": None} if live else {}))
-    settings = settings.model_copy(update={"services": services, "database_url": None})
+    settings = settings.model_copy(update={"services": services, "database_url": None, "scada": None})
     if live:
         from fishway.cli.demo_live import run_live_demo
 

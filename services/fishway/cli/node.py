@@ -13,9 +13,8 @@ from prometheus_client import REGISTRY
 
 from fishway.cli.hosting import Hosting
 from fishway.cli.scada import needing_the_extra
-from fishway.cli.wiring import STAGES
 from fishway.core.addresses import Address
-from fishway.core.choices import BRIDGE, Service
+from fishway.core.choices import STAGES, Service
 from fishway.core.errors import FishwayError, UsageError
 from fishway.core.settings import Settings
 from fishway.core.stages import ServiceStatus
@@ -34,14 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class Node:
-    def __init__(
-        self,
-        settings: Settings,
-        services: Sequence[Service],
-        address: Address,
-        replica: int | None,
-        bridge: bool = False,
-    ) -> None:
+    def __init__(self, settings: Settings, services: Sequence[Service], address: Address, replica: int | None) -> None:
         """`replica` picks ingest's cameras; None takes them all."""
         self.stopping = threading.Event()
         self._failure: str | None = None
@@ -51,8 +43,8 @@ class Node:
         self.wiring = wiring = Hosting(settings, services)
         if len(services) > 1:  # a service alone waits for the others, which may start in any order
             wiring.check(*STAGES)
-        offers = [wiring.offer(service) for service in services]
-        if bridge:  # before health is served, so that a probe finds it listening
+        offers = [wiring.offer(service) for service in services if service != Service.SCADA]
+        if Service.SCADA in services:  # before health is served, so that a probe finds it listening
             offers.append((self._start_bridge(address if Service.RESULTS in services else None), []))
         servicers = [servicer for _, own in offers for servicer in own]
         servicers.append(StatusServicer([status for status, _ in offers]))
@@ -102,7 +94,7 @@ class Node:
             return Link(Service.RESULTS, [near], settings.certs)
 
         settings = self.wiring.settings
-        return ServiceStatus(BRIDGE, None, Bridge(settings, link, self._fail).addresses)
+        return ServiceStatus(Service.SCADA, None, Bridge(settings, link, self._fail).addresses)
 
     def _start_cameras(self, replica: int | None) -> "list[LiveCamera]":
         from fishway.cli.cameras import start_counting, start_recording

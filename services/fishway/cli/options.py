@@ -13,6 +13,7 @@ Listen = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Where gRP
 Metrics = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Serve Prometheus metrics there.")]
 Certs = Annotated[Path | None, typer.Option(metavar="DIR", help="A role's folder from `fishway certs`.")]
 Detector = Annotated[Path | None, typer.Option(metavar="FILE.onnx", help="Your own YOLO export or fishway detector.")]
+Species = Annotated[Path | None, typer.Option(metavar="FILE", help="Name the fish, with a file from `species learn`.")]
 DeviceFlag = Annotated[
     Device | None, typer.Option(case_sensitive=False, help="Where models run; CUDA if there is one.")
 ]

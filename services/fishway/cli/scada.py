@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from fishway.cli.options import Config, Data, Listen, Metrics
+from fishway.core.choices import Service
 from fishway.core.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, help="Commission the OPC UA and Modbus bridge.")
@@ -70,8 +71,8 @@ def registers(config: Config = None) -> None:
 @app.command()
 def simulate(config: Config = None, data: Data = None, listen: Listen = None, metrics: Metrics = None) -> None:
     """Run the bridge on made-up values that are flagged as such. It needs no other service."""
-    from fishway.cli.serve import run_bridge
+    from fishway.cli.serve import run_alone
     from fishway.core.settings import Settings
 
     flags = {"data": data, "listen": listen, "metrics": metrics, "scada": {"simulate": True}}
-    run_bridge(Settings.load(flags, config))
+    run_alone(Service.SCADA, Settings.load(flags, config))

@@ -1,20 +1,17 @@
 """`fishway serve` and `fishway run`."""
 
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fishway.cli.options import Certs, Config, Data, Detector, DeviceFlag, Listen, Metrics
-from fishway.core.choices import BRIDGE, Service
+from fishway.cli.options import Certs, Config, Data, Detector, DeviceFlag, Listen, Metrics, Species
+from fishway.core.choices import STAGES, Service
 from fishway.core.errors import UsageError
 
 if TYPE_CHECKING:
     from fishway.core.settings import Settings
 
-SERVE_PORT = 7460  # each service alone takes the next, in the order of `Service`, and then the bridge
-
-Runnable = StrEnum("Runnable", [*Service, BRIDGE])  # type: ignore[misc]
+SERVE_PORT = 7460  # each service alone takes the next, in the order of `Service`
 
 
 def serve(
@@ -24,18 +21,19 @@ def serve(
     metrics: Metrics = None,
     certs: Certs = None,
     detector: Detector = None,
+    species: Species = None,
     device: DeviceFlag = None,
 ) -> None:
     """Run every service on this machine, and count the cameras in the settings."""
     from fishway.core.settings import Settings
 
     flags = {"data": data, "listen": listen, "metrics": metrics, "certs": certs, "detector": detector, "device": device}
-    settings = Settings.load(flags, config)
-    _run_node("serve", settings, own_services(settings), SERVE_PORT, None, bridge=settings.scada is not None)
+    settings = Settings.load(flags | {"species": species}, config)
+    _run_node("serve", settings, own_services(settings), SERVE_PORT, None)
 
 
 def run(
-    service: Annotated[Runnable, typer.Argument(metavar="SERVICE", help=", ".join(Runnable), case_sensitive=False)],
+    service: Annotated[Service, typer.Argument(metavar="SERVICE", help=", ".join(Service), case_sensitive=False)],
     config: Config = None,
     data: Data = None,
     listen: Listen = None,
@@ -45,6 +43,7 @@ def run(
     ] = None,
     certs: Certs = None,
     detector: Detector = None,
+    species: Species = None,
     device: DeviceFlag = None,
     replica: Annotated[int | None, typer.Option(metavar="N", help="Ingest takes the cameras of this replica.")] = None,
 ) -> None:
@@ -52,33 +51,29 @@ def run(
     from fishway.core.settings import Settings
 
     flags = {"data": data, "listen": listen, "metrics": metrics, "certs": certs, "detector": detector, "device": device}
-    settings = Settings.load(flags | {"probe": probe, "replica": replica}, config)
-    if service.value == Service.INGEST and not settings.sites:
+    settings = Settings.load(flags | {"species": species, "probe": probe, "replica": replica}, config)
+    if service == Service.INGEST and not settings.sites:
         raise UsageError("Ingest has no cameras. Give --config a file that lists them under `sites`.")
-    if service == BRIDGE:
-        run_bridge(settings)
-    else:
-        own = Service(service)
-        _run_node(own, settings, [own], SERVE_PORT + 1 + list(Service).index(own), settings.replica)
+    run_alone(service, settings)
 
 
-def run_bridge(settings: "Settings") -> None:
-    _run_node(BRIDGE, settings, [], SERVE_PORT + 1 + len(Service), None, bridge=True)
+def run_alone(service: Service, settings: "Settings") -> None:
+    _run_node(service, settings, [service], SERVE_PORT + 1 + list(Service).index(service), settings.replica)
 
 
 def own_services(settings: "Settings") -> list[Service]:
-    return [service for service in Service if service == Service.INGEST or not settings.services.of(service)]
+    """For `serve`: the stages that have no address, ingest, and the bridge if the settings have a section for it."""
+    unnamed = [service for service in STAGES if not settings.services.of(service)]
+    return [*unnamed, Service.INGEST, *([] if settings.scada is None else [Service.SCADA])]
 
 
-def _run_node(
-    name: str, settings: "Settings", services: list[Service], port: int, replica: int | None, bridge: bool = False
-) -> None:
+def _run_node(name: str, settings: "Settings", services: list[Service], port: int, replica: int | None) -> None:
     from fishway.cli.node import Node
     from fishway.core.addresses import Address
     from fishway.core.logs import log_as_json
 
     log_as_json(name)
-    node = Node(settings, services, settings.listen or Address("127.0.0.1", port), replica, bridge)
+    node = Node(settings, services, settings.listen or Address("127.0.0.1", port), replica)
     while not node.stopping.wait(1):  # Windows delivers Ctrl-C only between waits
         pass
     node.stop()

@@ -19,7 +19,6 @@ from fishway.core.errors import FishwayError, ServiceError
 from fishway.core.passages import Direction
 from fishway.core.records import CameraStanding
 from fishway.core.settings import Settings
-from fishway.results.ledger.database import FILE_NAME
 from fishway.rpc.channels import Link
 from fishway.rpc.clients import get_status
 
@@ -106,5 +105,5 @@ def _ask(settings: Settings, service: Service | None, address: Address) -> list[
 
 
 def _standings(settings: Settings) -> tuple[CameraStanding, ...]:
-    has_ledger = settings.services.results or settings.database_url or (settings.data / FILE_NAME).exists()
-    return Wiring(settings).results.survey().cameras if has_ledger else ()
+    wiring = Wiring(settings)
+    return wiring.results.survey().cameras if wiring.has_ledger else ()

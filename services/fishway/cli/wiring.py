@@ -3,11 +3,10 @@
 Imports wait until they are needed, so that a count loads no gRPC and a tracker no model.
 """
 
-import json
 import os
 from collections.abc import Callable
 from functools import cached_property, partial
-from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from fishway.core.choices import Device, Enhancement, Preset, Service
@@ -21,6 +20,7 @@ from fishway.core.stages import Detector, DetectorInput, Embedder, Enhancer, Tra
 if TYPE_CHECKING:
     from fishway.inference.model import Model
     from fishway.ingest.observer import Observer
+    from fishway.ingest.recipes import Models
     from fishway.results.ledger.service import Ledger
     from fishway.rpc.channels import Link
     from fishway.tracker.service import TimelineTracker
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-STAGES = (Service.ENHANCER, Service.DETECTOR, Service.EMBEDDER, Service.TRACKER, Service.RESULTS)
 FIRST_CONTACT_S = 3.0
 USUAL_SIZE = (1280, 720)  # for questions that come before any picture
 
@@ -161,6 +160,14 @@ class Wiring:
         url = self.settings.database_url
         return at_start(lambda: Ledger(self.settings.data, url.get_secret_value() if url else None))
 
+    @property
+    def has_ledger(self) -> bool:
+        """So that only reading makes none."""
+        from fishway.results.ledger.database import FILE_NAME
+
+        settings = self.settings
+        return bool(settings.services.results or settings.database_url) or os.path.exists(settings.data / FILE_NAME)  # noqa: PTH110
+
     def observer(self, settings: Settings) -> "Observer":
         """For one camera, whose geometry those settings hold."""
         import cv2
@@ -173,22 +180,25 @@ class Wiring:
         return Observer(self.detector, self.embedder, enhancer, Sieve.of(settings), settings.preset == Preset.PAPER)
 
     def described_detector(self) -> DetectorInput:
-        described, own_file = self.detector.describe(*USUAL_SIZE), self.settings.detector
-        if self.link(Service.DETECTOR):
-            if own_file and not (own_file.is_file() and file_digest(own_file) == described.model):
-                raise UsageError(f"The detector service does not run {own_file}. Start it with --detector {own_file}.")
-            if self.settings.device not in (Device.AUTO, described.device):
-                raise UsageError(
-                    f"--device is {self.settings.device}, but the detector service runs on {described.device}. "
-                    "Give --device to that service."
-                )
+        described = self.detector.describe(*USUAL_SIZE)
+        self._check_model(Service.DETECTOR, "--detector", self.settings.detector, described.model)
+        if self.settings.device not in (Device.AUTO, described.device):
+            raise UsageError(
+                f"--device is {self.settings.device}, but the detector service runs on {described.device}. "
+                "Give --device to that service."
+            )
         return described
 
-    def recipe(self, settings: Settings) -> str:
-        """All that a count depends on besides the footage."""
-        parts = {key: getattr(settings, key) for key in ("upstream", "region", "masks", "preset", "least_score")}
-        parts |= {"line": settings.counting_line, "enhance": settings.enhancement}
-        return json.dumps(parts | {"detector": self.described_detector().model, "fishway": version("fishway")})
+    def models(self) -> "Models":
+        from fishway.ingest.recipes import Models
+
+        species = self.embedder.species_model()
+        self._check_model(Service.EMBEDDER, "--species", self.settings.species, species)
+        return Models(self.described_detector().model, species)
+
+    def _check_model(self, service: Service, flag: str, file: Path | None, running: str) -> None:
+        if self.link(service) and file and not (file.is_file() and file_digest(file) == running):
+            raise UsageError(f"The {service} service does not run {file}. Start it with {flag} {file}.")
 
 
 def make_observer(settings: Settings) -> "Observer":

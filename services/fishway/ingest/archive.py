@@ -7,15 +7,17 @@ from functools import partial
 from fishway.core.errors import InputError
 from fishway.core.packing import pack, unpack
 from fishway.core.patience import patiently
-from fishway.core.records import Camera, CountedFile, Results
+from fishway.core.records import Camera, CountedFile, Evidence, PassageRecord, Results
+from fishway.core.stages import Embedder
 from fishway.ingest.coverage import DAMAGED
-from fishway.ingest.evidence import cut_evidence
+from fishway.ingest.evidence import portray, with_clips
+from fishway.ingest.recipes import Models, species_model_of, whole_recipe
 from fishway.ingest.sources import Place, Source, Stretch, basis_at_end
 
 
 class Archive:
-    def __init__(self, results: Results, site: str, recipe: str, with_clips: bool) -> None:
-        self._results, self._site, self.recipe, self._with_clips = results, site, recipe, with_clips
+    def __init__(self, results: Results, embedder: Embedder, models: Models, timezone: str = "") -> None:
+        self._results, self._embedder, self.models, self._timezone = results, embedder, models, timezone
         self._stored: dict[str, CountedFile] = {}
 
     def look_up(self, sources: list[Source]) -> None:
@@ -33,16 +35,26 @@ class Archive:
                 self._take_up(source, self._stored[source.fingerprint.id])
         return most
 
-    def store(self, source: Source, basis: str) -> None:
-        file, stored = self._as_file(source, basis), self._stored.pop(source.fingerprint.id, None)
-        if file != stored:
-            patiently(lambda: self._results.record([file]))
-        have = {passage.passage_id for passage in stored.passages if not passage.awaits_evidence} if stored else ()
-        awaiting = [passage for passage in file.passages if passage.passage_id not in have]
-        if source.video and awaiting:
-            with suppress(InputError):  # its drive has gone; they await their evidence until the next run
-                for evidence in cut_evidence([source.video], (0, file.until_s), awaiting, self._with_clips):
-                    patiently(partial(self._results.record, [evidence]))
+    def store(self, source: Source, basis: str, is_reused: bool = False) -> None:
+        """Its fish are named first, so that the ledger's first answer has their species."""
+        stored, count, models = self._stored.pop(source.fingerprint.id, None), source.count, self.models
+        named_by = species_model_of(stored.recipe) if stored and is_reused else ""
+        models = replace(models, species=models.species or named_by)  # counting without a model unnames nothing
+        have = {each.passage_id for each in stored.passages if not each.awaits_evidence} if stored else set()
+        due = [each for each in count.passages if each.passage_id not in have or models.species != named_by]
+        videos, evidence = [source.video] if source.video and due else [], list[Evidence]()
+        try:
+            evidence = portray(videos, (0, count.until_s), due, self._embedder) if videos else []
+        except InputError:  # its drive has gone; the next run cuts and names them
+            models = replace(models, species=named_by)
+        identities = {each.passage_id: each.identity for each in evidence}
+        count.passages = [each.named(identities.get(each.passage_id)) for each in count.passages]
+
+        if (file := self._as_file(source, basis, whole_recipe(source.settings, models))) != stored:
+            patiently(partial(self._results.record, [file]))
+        with suppress(InputError):
+            for each in with_clips(videos, due, evidence) if evidence and source.settings.clips.save else evidence:
+                patiently(partial(self._results.record, [each]))
 
     def _is_good(self, source: Source, bases: set[str]) -> bool:
         if (stored := self._stored.get(source.fingerprint.id)) is None or stored.basis not in bases:
@@ -59,29 +71,32 @@ class Archive:
             replace(each, unix_s=None if start_s is None else start_s + each.offset_s) for each in stored.passages
         ]
         source.place = unpack(stored.resume, Place)
-        self.store(source, stored.basis)
+        self.store(source, stored.basis, is_reused=True)
 
-    def _as_file(self, source: Source, basis: str) -> CountedFile:
+    def _as_file(self, source: Source, basis: str, recipe: str) -> CountedFile:
         count = source.count
         return CountedFile(
             source.fingerprint,
-            Camera(self._site, _storable(count.camera)),
-            _storable(str(count.path.absolute())),
+            Camera(source.settings.site, storable(count.camera)),
+            storable(str(count.path.absolute())),
             source.start_s,
-            self.recipe,
+            recipe,
             basis,
             pack(source.place),
             count.from_s,
             count.until_s,
             tuple(count.gaps),
-            count.failure and _storable(count.failure),
-            tuple(
-                count.passages if source.video else (replace(each, awaits_evidence=False) for each in count.passages)
-            ),
+            count.failure and storable(count.failure),
+            tuple(count.passages if source.video else map(_without_footage, count.passages)),
             source.apart_from,
+            self._timezone if source.start_s is not None else "",
         )
 
 
-def _storable(name: str) -> str:
+def _without_footage(passage: PassageRecord) -> PassageRecord:
+    return replace(passage, awaits_evidence=False, trail=())
+
+
+def storable(name: str) -> str:
     """A file's name may hold bytes that are no text."""
     return name.encode(errors="backslashreplace").decode()

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from datetime import tzinfo
+from functools import cache
 from itertools import accumulate, chain
 from pathlib import Path
 
@@ -18,8 +20,10 @@ from fishway.ingest.coverage import Watched
 from fishway.ingest.inputs import Inputs
 from fishway.ingest.mot import Sequence, read_sequence
 from fishway.ingest.observer import Observer, Sighting
+from fishway.ingest.recipes import counting_recipe
 from fishway.ingest.recordings import Recording, catalogue, distinct_names
 from fishway.ingest.segments import Segment, cut_segments
+from fishway.ingest.sieve import Sieve
 from fishway.ingest.sources import Source, Stretch, cut_stretches, mark_apart, share_out, with_own_bases
 from fishway.ingest.timelines import Timeline, join_timelines
 from fishway.ingest.workers import Progress, observe_here, observe_in_workers
@@ -30,14 +34,24 @@ WORTH_WORKERS_S = 30.0  # less footage is counted sooner than workers can start
 class CountJob:
     """Making one reads only the files' headers and joins. `run` fills in `videos` and `sequences`."""
 
-    def __init__(self, inputs: Inputs, settings: Settings, zone: tzinfo, observer: Observer, workers: int) -> None:
+    def __init__(
+        self,
+        inputs: Inputs,
+        settings: Settings,
+        zone: tzinfo,
+        observer: Observer,
+        workers: int,
+        for_camera: Callable[[str], Settings] | None = None,
+    ) -> None:
+        """`for_camera` gives the settings of a camera that may have a geometry of its own."""
         self._settings, self._observer, self._workers = settings, observer, workers
+        self.settings_of = cache(for_camera or settings.for_recordings_of)
         found = catalogue(inputs, settings, zone, workers)
         self.failures, self.warnings = inputs.failures + found.failures, found.warnings
         timelines = join_timelines(found.recordings)
         self.repeats = found.copies + [each.video.path for timeline in timelines for each in timeline.repeats]
         self.videos: list[tuple[Recording, SourceCount]] = []
-        self._timelines = [(self._sources(timeline), cut_segments(timeline)) for timeline in timelines]
+        self._timelines = list(map(self._cut, timelines))
         index, shards = settings.shard
         stretches = [cut_stretches(sources, segments, "") for sources, segments in self._timelines]
         self._shares = share_out(stretches, index, shards)
@@ -89,7 +103,7 @@ class CountJob:
 
         counts, segments = [], list[Segment]()
         for (sources, every), own in zip(self._timelines, self._shares, strict=True):
-            rest, left = plan(cut_stretches(sources, every, archive.recipe), own)
+            rest, left = plan(cut_stretches(sources, every, counting_recipe(sources[0].settings, archive.models)), own)
             counts += [rest] if rest else []
             segments += every[left]
         progress.skipped_s = self._video_s - sum(segment.length_s for segment in segments)
@@ -102,20 +116,25 @@ class CountJob:
             for count in counts:
                 count.run(observed, store, lambda: progress.stopping)
         for index, (sequence, source) in enumerate(self._sequences, len(segments)):
-            if rest := plan([Stretch([source], 1, digest(archive.recipe, source.fingerprint.id))], range(1))[0]:
+            basis = digest(counting_recipe(source.settings, archive.models), source.fingerprint.id)
+            if rest := plan([Stretch([source], 1, basis)], range(1))[0]:
                 rest.run(iter([self._replay(sequence, source, index)]), store, lambda: progress.stopping)
 
-    def _sources(self, timeline: Timeline) -> list[Source]:
-        sources, before_s = [], 0.0
+    def _cut(self, timeline: Timeline) -> tuple[list[Source], list[Segment]]:
+        settings, sources, before_s = self.settings_of(timeline.last.camera), [], 0.0
+        observer = replace(self._observer, sieve=Sieve.of(settings))
         for entry in timeline.entries:
             recording, video = entry.recording, entry.recording.video
-            scene = self._settings.scene(video.width, video.height, self._observer.wanted_input(video).class_names)
-            count = SourceCount(str(video.path), recording.camera, entry.skip_s, entry.skip_s, scene=scene)
+            scene = settings.scene(video.width, video.height, observer.wanted_input(video).class_names)
+            count = SourceCount(
+                str(video.path), recording.camera, entry.skip_s, entry.skip_s, width_cm=settings.width_cm, scene=scene
+            )
             start_s = recording.start.timestamp() if recording.start else None
-            sources.append(Source(count, recording.fingerprint, video, start_s, before_s + entry.gap_s - entry.skip_s))
+            advance_s = before_s + entry.gap_s - entry.skip_s
+            sources.append(Source(count, recording.fingerprint, settings, video, start_s, advance_s))
             self.videos.append((recording, count))
             before_s = video.duration_s
-        return sources
+        return sources, cut_segments(timeline, observer.sieve)
 
     def _read_sequences(self, paths: list[Path]) -> list[tuple[Sequence, Source]]:
         found: dict[str, tuple[Sequence, Source]] = {}
@@ -125,15 +144,18 @@ class CountJob:
             except InputError as error:
                 self.failures.append(Failure(str(path), str(error)))
                 continue
-            scene = self._settings.scene(sequence.width, sequence.height, sequence.class_names)
-            source = Source(SourceCount(str(path), self._settings.camera or name, scene=scene), sequence.fingerprint)
+            settings = self.settings_of(camera := self._settings.camera or name)
+            scene = settings.scene(sequence.width, sequence.height, sequence.class_names)
+            source = Source(
+                SourceCount(str(path), camera, width_cm=settings.width_cm, scene=scene), sequence.fingerprint, settings
+            )
             if found.setdefault(source.fingerprint.id, (sequence, source))[1] is not source:
                 self.repeats.append(path)
         return list(found.values())
 
     def _replay(self, sequence: Sequence, source: Source, index: int) -> Iterator[Sighting | Watched]:
         until_s = 0.0
-        for seen in self._observer.sieve.sift(sequence.observations(), source.count.scene.view_px):
+        for seen in Sieve.of(source.settings).sift(sequence.observations(), source.count.scene.view_px):
             if not self.progress.keep_going(index, seen.time_s):
                 break
             until_s = seen.time_s + 1 / sequence.frame_rate

@@ -27,11 +27,12 @@ class Look:
 
 @dataclass(slots=True)
 class Effort:
-    """Frames, by what became of them."""
+    """Frames, by what became of them, and the latest one."""
 
     decoded: int = 0
     damaged: int = 0
     gated: int = 0  # the detector was spared them
+    latest: av.VideoFrame | None = None
 
 
 class Footage:
@@ -77,7 +78,7 @@ class Footage:
                 for timed in read_frames(part.video, part.start_s, part.end_s, part.video.width / scaler.whole_width):
                     time_s = timed.time_s
                     coverage.note_frame(time_s, timed.damaged)
-                    self.effort.decoded += 1
+                    self.effort.decoded, self.effort.latest = self.effort.decoded + 1, timed.frame
                     self.effort.damaged += timed.damaged
                     if time_s - looked_s < self._interval_s:
                         self.effort.gated += 1

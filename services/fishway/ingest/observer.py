@@ -107,7 +107,9 @@ class Observer:
                 return None
             picture = glance.look.picture
             return Frame(
-                picture, watcher.background_for(picture) if wanted.uses_background else None, self.sieve.flows_vertically
+                picture,
+                watcher.background_for(picture) if wanted.uses_background else None,
+                self.sieve.flows_vertically,
             )
 
         for glance, found in through(self.detector.detect, glances, request):

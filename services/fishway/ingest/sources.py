@@ -9,6 +9,7 @@ from itertools import accumulate, combinations, pairwise
 from fishway.core.counts import SourceCount
 from fishway.core.digests import digest
 from fishway.core.records import Fingerprint
+from fishway.core.settings import Settings
 from fishway.ingest.segments import Segment
 from fishway.video.files import VideoFile
 
@@ -27,6 +28,7 @@ class Place:
 class Source:
     count: SourceCount
     fingerprint: Fingerprint
+    settings: Settings  # its camera's
     video: VideoFile | None = None  # a MOT sequence has none
     start_s: float | None = None  # from 1970
     advance_s: float = 0.0  # from the time 0 of the source before to its own

@@ -68,7 +68,7 @@ def _annotated(
     rows = boxes_by_frame(count.tracks, times_s)
     row_times_s, ids = times_s[rows[:, 0].astype(int)], rows[:, 1].astype(int)
     boxes = rows[:, 2:6] * np.tile(np.divide(size, (video.width, video.height)), 2)
-    coming = deque(sorted(count.passages, key=lambda passage: passage.offset_s))
+    coming = deque(sorted(count.fish, key=lambda passage: passage.offset_s))
     for timed in read_frames(video):
         picture = scaler(timed.frame).copy()
         draw_scene(picture, count.scene, masks)

@@ -7,7 +7,10 @@ from pathlib import Path
 from fishway.core.counts import Count
 from fishway.results.spreadsheet import write_rows
 
-COLUMNS = ("passage_id", "camera", "source", "offset_s", "time", "direction", "species", "confidence", "length_px")
+COLUMNS = (
+    *("passage_id", "camera", "source", "offset_s", "time", "direction", "species", "confidence", "length_px"),
+    *("species_confidence", "length_cm"),
+)
 
 
 def is_passages_file(path: Path) -> bool:
@@ -27,9 +30,11 @@ def write_passages(path: Path, counts: Iterable[Count], zone: tzinfo) -> None:
             passage.species,
             round(passage.confidence, 3),
             round(passage.length_px, 1),
+            "" if passage.species_confidence is None else round(passage.species_confidence, 3),
+            round(passage.length_share * count.width_cm, 1) if passage.length_share and count.width_cm else "",
         )
         for count in counts
-        for passage in sorted(count.passages, key=lambda passage: passage.offset_s)
+        for passage in sorted(count.fish, key=lambda passage: passage.offset_s)
     )
     write_rows(path, COLUMNS, rows)
 

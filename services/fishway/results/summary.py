@@ -13,11 +13,12 @@ def summarise(counts: list[Count], failures: list[Failure]) -> dict[str, Any]:
     by_camera, by_species = defaultdict(list), defaultdict(list)
     for count in counts:
         by_camera[count.camera].append(count)
-        for passage in count.passages:
+        for passage in count.fish:
             by_species[passage.species].append(passage)
     failures = failures + [Failure(count.source, count.failure) for count in counts if count.failure]
     return {
         **_watched_totals(counts),
+        "not_fish": sum(len(count.passages) - len(count.fish) for count in counts),
         "failed": [{"input": failure.source, "reason": failure.reason} for failure in failures],
         "unobserved": [
             {
@@ -42,4 +43,4 @@ def _totals(passages: Iterable[PassageRecord]) -> dict[str, int]:
 
 def _watched_totals(counts: list[Count]) -> dict[str, float]:
     observed_s = round(sum(count.observed_s for count in counts), 2)
-    return {**_totals(passage for count in counts for passage in count.passages), "observed_s": observed_s}
+    return {**_totals(passage for count in counts for passage in count.fish), "observed_s": observed_s}

@@ -38,9 +38,10 @@ class Service(StrEnum):
     TRACKER = "tracker"
     RESULTS = "results"
     INGEST = "ingest"
+    SCADA = "scada"
 
 
-BRIDGE = "scada"  # it runs as a service does, but nothing calls it, so it has no address in the settings
+STAGES = (Service.ENHANCER, Service.DETECTOR, Service.EMBEDDER, Service.TRACKER, Service.RESULTS)
 
 
 class Enhancement(StrEnum):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fishway.core.gaps import Gap
 from fishway.core.geometry import Scene
-from fishway.core.passages import Track
+from fishway.core.passages import NOT_A_FISH, Track
 from fishway.core.records import PassageRecord
 
 
@@ -26,6 +26,11 @@ class Count:
     gaps: list[Gap] = field(default_factory=list)
     passages: list[PassageRecord] = field(default_factory=list)
     failure: str | None = None
+    width_cm: float | None = None  # of its picture
+
+    @property
+    def fish(self) -> list[PassageRecord]:
+        return [passage for passage in self.passages if passage.species != NOT_A_FISH]
 
     @property
     def observed_s(self) -> float:

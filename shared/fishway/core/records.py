@@ -1,12 +1,13 @@
 """What the ledger is told and asked. protos/fishway/v1/results.proto explains each field."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 from fishway.core.digests import digest
 from fishway.core.gaps import Gap
-from fishway.core.passages import Direction, Passage, View
+from fishway.core.passages import Direction, Identity, Passage, View
+from fishway.core.setups import Setup
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -32,6 +33,14 @@ class PassageRecord:
     track_id: int
     views: tuple[View, ...] = ()
     awaits_evidence: bool = True
+    trail: tuple[View, ...] = ()
+    length_share: float | None = None
+    species_confidence: float | None = None
+
+    def named(self, identity: Identity | None) -> Self:
+        if identity is None or identity.species is None:
+            return self
+        return replace(self, species=identity.species, species_confidence=identity.confidence)
 
     @classmethod
     def of(cls, passage: Passage, passage_id: str, zero_s: float, start_s: float | None, scale: float = 1) -> Self:
@@ -47,7 +56,15 @@ class PassageRecord:
             passage.length_px * scale,
             passage.track_id,
             tuple(View(view.time_s - zero_s, view.box) for view in passage.views),
+            trail=tuple(_rounded(view, zero_s) for view in passage.trail),
+            length_share=passage.length_share,
         )
+
+
+def _rounded(view: View, zero_s: float) -> View:
+    """A trail is only drawn, and full precision would triple the ledger."""
+    left, top, right, bottom = (round(edge, 3) for edge in view.box)
+    return View(round(view.time_s - zero_s, 2), (left, top, right, bottom))
 
 
 def passage_id(passage: Passage, footage: str, zero_s: float) -> str:
@@ -103,6 +120,24 @@ class Evidence:
     picture: bytes = b""
     clip: bytes = b""
     clip_start_s: float = 0.0
+    other_pictures: tuple[bytes, ...] = ()
+    identity: Identity | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class KeptWindow:
+    camera: Camera
+    start_s: float
+    end_s: float
+    probability: float
+    clip_start_s: float
+    clip: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    camera: Camera
+    picture: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +153,7 @@ class CameraLog:
     watermark_s: float
     passages: tuple[PassageRecord, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    setup: Setup | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +179,14 @@ class Survey:
     cameras: tuple[CameraStanding, ...]
 
 
-Entry = Posting | CountedFile | Evidence
+Entry = Posting | CountedFile | Evidence | KeptWindow | Snapshot
+ENTRY_NAMES = {
+    Posting: "posting",
+    CountedFile: "counted_file",
+    Evidence: "evidence",
+    KeptWindow: "kept_window",
+    Snapshot: "snapshot",
+}
 
 
 class Results(Protocol):

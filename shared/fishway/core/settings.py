@@ -47,7 +47,8 @@ class ServiceAddresses(Section):
     embedder: Replicas | None = None
     tracker: Replicas | None = None
     results: Replicas | None = None
-    ingest: Replicas | None = None
+    ingest: Replicas | None = None  # nothing calls these two, but `fishway status` asks them
+    scada: Replicas | None = None
 
     def of(self, service: Service) -> tuple[Address, ...]:
         return getattr(self, service) or ()
@@ -140,7 +141,7 @@ class Settings(BaseSettings):
 
     def for_camera(self, camera: Camera) -> Self:
         site = self.sites[camera.site]
-        own = {key: getattr(site.cameras[camera.name], key, None) for key in GEOMETRY} | {"timezone": site.timezone}
+        own = {key: getattr(site.cameras[camera.name], key) for key in GEOMETRY} | {"timezone": site.timezone}
         stated = {key: value for key, value in own.items() if value is not None}
         return self.model_copy(update=stated | {"site": camera.site, "camera": camera.name})
 

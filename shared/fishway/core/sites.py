@@ -53,6 +53,7 @@ class CameraSettings(Section):
     line: Line = None
     region: Region | None = None
     masks: Masks | None = None
+    width_cm: float | None = Field(None, gt=0, lt=100_000)
     replica: int = Field(0, ge=0)
 
     @model_validator(mode="after")

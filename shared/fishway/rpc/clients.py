@@ -11,7 +11,7 @@ from fishway.core.detections import Detections, Frame
 from fishway.core.errors import Unavailable
 from fishway.core.passages import Identity
 from fishway.core.patience import patiently
-from fishway.core.records import Camera, CameraLog, Claim, CountedFile, Entry, Evidence, Posting, Survey
+from fishway.core.records import ENTRY_NAMES, Camera, CameraLog, Claim, CountedFile, Entry, Survey
 from fishway.core.stages import DetectorInput, Status
 from fishway.core.tracking import Batch, Opening, Tracked
 from fishway.rpc.channels import CALL_DEADLINE_S, CHECK_DEADLINE_S, STREAM_DEADLINE_S, Link
@@ -33,7 +33,6 @@ from fishway.v1 import (
 )
 
 DESCRIPTION_KEPT_S = 60  # the service may be given another model
-_ENTRY_FIELDS = {Posting: "posting", CountedFile: "counted_file", Evidence: "evidence"}
 
 
 class RemoteEnhancer:
@@ -103,7 +102,7 @@ class RemoteResults:
 
     def record(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            request = to_message(results_pb2.RecordRequest, **{_ENTRY_FIELDS[type(entry)]: entry})
+            request = to_message(results_pb2.RecordRequest, **{ENTRY_NAMES[type(entry)]: entry})
             with self._link.explained():
                 if not list(self._stub.Record(iter([request]), timeout=CALL_DEADLINE_S)):
                     raise Unavailable("The results service ended a stream early.")

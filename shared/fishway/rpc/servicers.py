@@ -11,7 +11,7 @@ from fishway.core.arrays import Pixels
 from fishway.core.choices import Enhancement
 from fishway.core.detections import Frame
 from fishway.core.errors import UsageError
-from fishway.core.records import Camera, CountedFile, Entry, Evidence, Posting, Results
+from fishway.core.records import ENTRY_NAMES, Camera, CountedFile, Entry, Posting, Results
 from fishway.core.stages import LONGEST_SIDE_PX, Detector, Embedder, Enhancer, ServiceStatus, Tracker
 from fishway.core.tracking import Batch, Opening
 from fishway.rpc.limits import MOST_CROPS
@@ -199,11 +199,11 @@ def _batch(request: tracker_pb2.TrackRequest) -> Batch:
 
 
 def _entry(request: results_pb2.RecordRequest) -> Entry:
-    kinds: dict[str | None, Any] = {"posting": Posting, "counted_file": CountedFile, "evidence": Evidence}
+    kinds: dict[str | None, Any] = {name: kind for kind, name in ENTRY_NAMES.items()}
     if (name := request.WhichOneof("entry")) is None:
         raise UsageError("A request must hold an entry.")
     entry: Entry = from_message(kinds[name], getattr(request, name))
-    if not isinstance(entry, Evidence) and not math.isfinite(entry.from_s + entry.until_s):
+    if isinstance(entry, Posting | CountedFile) and not math.isfinite(entry.from_s + entry.until_s):
         raise UsageError("An entry's from_s and until_s must be finite numbers.")
     return entry
 

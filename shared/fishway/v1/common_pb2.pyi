@@ -46,6 +46,28 @@ DIRECTION_UP: Direction.ValueType  # 1
 DIRECTION_DOWN: Direction.ValueType  # 2
 Global___Direction: _TypeAlias = Direction  # noqa: Y015
 
+class _Upstream:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _UpstreamEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Upstream.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    UPSTREAM_UNSPECIFIED: _Upstream.ValueType  # 0
+    UPSTREAM_RIGHT: _Upstream.ValueType  # 1
+    UPSTREAM_LEFT: _Upstream.ValueType  # 2
+    UPSTREAM_UP: _Upstream.ValueType  # 3
+    UPSTREAM_DOWN: _Upstream.ValueType  # 4
+
+class Upstream(_Upstream, metaclass=_UpstreamEnumTypeWrapper):
+    """Which way upstream lies in the picture."""
+
+UPSTREAM_UNSPECIFIED: Upstream.ValueType  # 0
+UPSTREAM_RIGHT: Upstream.ValueType  # 1
+UPSTREAM_LEFT: Upstream.ValueType  # 2
+UPSTREAM_UP: Upstream.ValueType  # 3
+UPSTREAM_DOWN: Upstream.ValueType  # 4
+Global___Upstream: _TypeAlias = Upstream  # noqa: Y015
+
 class _Device:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015

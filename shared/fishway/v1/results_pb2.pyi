@@ -35,6 +35,9 @@ class PassageRecord(_message.Message):
     TRACK_ID_FIELD_NUMBER: _builtins.int
     VIEWS_FIELD_NUMBER: _builtins.int
     AWAITS_EVIDENCE_FIELD_NUMBER: _builtins.int
+    TRAIL_FIELD_NUMBER: _builtins.int
+    LENGTH_SHARE_FIELD_NUMBER: _builtins.int
+    SPECIES_CONFIDENCE_FIELD_NUMBER: _builtins.int
     passage_id: _builtins.str
     offset_s: _builtins.float
     unix_s: _builtins.float
@@ -46,8 +49,14 @@ class PassageRecord(_message.Message):
     track_id: _builtins.int
     awaits_evidence: _builtins.bool
     """Whether its picture and clip are still to be cut."""
+    length_share: _builtins.float
+    """Its length over the picture's width. Unset if the whole fish was never in view."""
+    species_confidence: _builtins.float
+    """Set if a species model named it."""
     @_builtins.property
     def views(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.View]: ...
+    @_builtins.property
+    def trail(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.View]: ...
     def __init__(
         self,
         *,
@@ -61,13 +70,25 @@ class PassageRecord(_message.Message):
         track_id: _builtins.int = ...,
         views: _abc.Iterable[_common_pb2.View] | None = ...,
         awaits_evidence: _builtins.bool = ...,
+        trail: _abc.Iterable[_common_pb2.View] | None = ...,
+        length_share: _builtins.float | None = ...,
+        species_confidence: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_unix_s", b"_unix_s", "unix_s", b"unix_s"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_length_share", b"_length_share", "_species_confidence", b"_species_confidence", "_unix_s", b"_unix_s", "length_share", b"length_share", "species_confidence", b"species_confidence", "unix_s", b"unix_s"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_unix_s", b"_unix_s", "awaits_evidence", b"awaits_evidence", "confidence", b"confidence", "direction", b"direction", "length_px", b"length_px", "offset_s", b"offset_s", "passage_id", b"passage_id", "species", b"species", "track_id", b"track_id", "unix_s", b"unix_s", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_length_share", b"_length_share", "_species_confidence", b"_species_confidence", "_unix_s", b"_unix_s", "awaits_evidence", b"awaits_evidence", "confidence", b"confidence", "direction", b"direction", "length_px", b"length_px", "length_share", b"length_share", "offset_s", b"offset_s", "passage_id", b"passage_id", "species", b"species", "species_confidence", b"species_confidence", "track_id", b"track_id", "trail", b"trail", "unix_s", b"unix_s", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__length_share: _TypeAlias = _typing.Literal["length_share"]  # noqa: Y015
+    _WhichOneofArgType__length_share: _TypeAlias = _typing.Literal["_length_share", b"_length_share"]  # noqa: Y015
+    _WhichOneofReturnType__species_confidence: _TypeAlias = _typing.Literal["species_confidence"]  # noqa: Y015
+    _WhichOneofArgType__species_confidence: _TypeAlias = _typing.Literal["_species_confidence", b"_species_confidence"]  # noqa: Y015
     _WhichOneofReturnType__unix_s: _TypeAlias = _typing.Literal["unix_s"]  # noqa: Y015
     _WhichOneofArgType__unix_s: _TypeAlias = _typing.Literal["_unix_s", b"_unix_s"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__length_share) -> _WhichOneofReturnType__length_share | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__species_confidence) -> _WhichOneofReturnType__species_confidence | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__unix_s) -> _WhichOneofReturnType__unix_s | None: ...
 
 Global___PassageRecord: _TypeAlias = PassageRecord  # noqa: Y015
@@ -243,6 +264,8 @@ class Evidence(_message.Message):
     PICTURE_FIELD_NUMBER: _builtins.int
     CLIP_FIELD_NUMBER: _builtins.int
     CLIP_START_S_FIELD_NUMBER: _builtins.int
+    OTHER_PICTURES_FIELD_NUMBER: _builtins.int
+    IDENTITY_FIELD_NUMBER: _builtins.int
     passage_id: _builtins.str
     picture: _builtins.bytes
     """JPEG."""
@@ -250,6 +273,14 @@ class Evidence(_message.Message):
     """MP4."""
     clip_start_s: _builtins.float
     """Where the clip starts, on the clock of the passage's offset_s."""
+    @_builtins.property
+    def other_pictures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Up to two more, as JPEG."""
+
+    @_builtins.property
+    def identity(self) -> _common_pb2.Identity:
+        """If the camera's recipe has a species model, a live passage joins the totals only with this, or after two minutes."""
+
     def __init__(
         self,
         *,
@@ -257,14 +288,116 @@ class Evidence(_message.Message):
         picture: _builtins.bytes = ...,
         clip: _builtins.bytes = ...,
         clip_start_s: _builtins.float = ...,
+        other_pictures: _abc.Iterable[_builtins.bytes] | None = ...,
+        identity: _common_pb2.Identity | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["identity", b"identity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clip", b"clip", "clip_start_s", b"clip_start_s", "passage_id", b"passage_id", "picture", b"picture"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clip", b"clip", "clip_start_s", b"clip_start_s", "identity", b"identity", "other_pictures", b"other_pictures", "passage_id", b"passage_id", "picture", b"picture"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Evidence: _TypeAlias = Evidence  # noqa: Y015
+
+@_typing.final
+class KeptWindow(_message.Message):
+    """A minute of a live camera's footage, which was drawn by lot to be kept for audits."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMERA_FIELD_NUMBER: _builtins.int
+    START_S_FIELD_NUMBER: _builtins.int
+    END_S_FIELD_NUMBER: _builtins.int
+    PROBABILITY_FIELD_NUMBER: _builtins.int
+    CLIP_START_S_FIELD_NUMBER: _builtins.int
+    CLIP_FIELD_NUMBER: _builtins.int
+    start_s: _builtins.float
+    end_s: _builtins.float
+    probability: _builtins.float
+    """With which it was drawn."""
+    clip_start_s: _builtins.float
+    clip: _builtins.bytes
+    """MP4."""
+    @_builtins.property
+    def camera(self) -> _common_pb2.Camera: ...
+    def __init__(
+        self,
+        *,
+        camera: _common_pb2.Camera | None = ...,
+        start_s: _builtins.float = ...,
+        end_s: _builtins.float = ...,
+        probability: _builtins.float = ...,
+        clip_start_s: _builtins.float = ...,
+        clip: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera", "clip", b"clip", "clip_start_s", b"clip_start_s", "end_s", b"end_s", "probability", b"probability", "start_s", b"start_s"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KeptWindow: _TypeAlias = KeptWindow  # noqa: Y015
+
+@_typing.final
+class Snapshot(_message.Message):
+    """A live camera's latest picture, which replaces the one before."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMERA_FIELD_NUMBER: _builtins.int
+    PICTURE_FIELD_NUMBER: _builtins.int
+    picture: _builtins.bytes
+    """JPEG."""
+    @_builtins.property
+    def camera(self) -> _common_pb2.Camera: ...
+    def __init__(
+        self,
+        *,
+        camera: _common_pb2.Camera | None = ...,
+        picture: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera", "picture", b"picture"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Snapshot: _TypeAlias = Snapshot  # noqa: Y015
+
+@_typing.final
+class Setup(_message.Message):
+    """What a person has drawn on a camera's picture. Places are X1, Y1, X2, Y2 as shares of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPSTREAM_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    REGION_FIELD_NUMBER: _builtins.int
+    WIDTH_CM_FIELD_NUMBER: _builtins.int
+    upstream: _common_pb2.Upstream.ValueType
+    width_cm: _builtins.float
+    """The picture's real width."""
+    @_builtins.property
+    def line(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def region(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        upstream: _common_pb2.Upstream.ValueType = ...,
+        line: _abc.Iterable[_builtins.float] | None = ...,
+        region: _abc.Iterable[_builtins.float] | None = ...,
+        width_cm: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_width_cm", b"_width_cm", "width_cm", b"width_cm"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_width_cm", b"_width_cm", "line", b"line", "region", b"region", "upstream", b"upstream", "width_cm", b"width_cm"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__width_cm: _TypeAlias = _typing.Literal["width_cm"]  # noqa: Y015
+    _WhichOneofArgType__width_cm: _TypeAlias = _typing.Literal["_width_cm", b"_width_cm"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__width_cm) -> _WhichOneofReturnType__width_cm | None: ...
+
+Global___Setup: _TypeAlias = Setup  # noqa: Y015
 
 @_typing.final
 class RecordRequest(_message.Message):
@@ -275,24 +408,32 @@ class RecordRequest(_message.Message):
     POSTING_FIELD_NUMBER: _builtins.int
     COUNTED_FILE_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
+    KEPT_WINDOW_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def posting(self) -> Global___Posting: ...
     @_builtins.property
     def counted_file(self) -> Global___CountedFile: ...
     @_builtins.property
     def evidence(self) -> Global___Evidence: ...
+    @_builtins.property
+    def kept_window(self) -> Global___KeptWindow: ...
+    @_builtins.property
+    def snapshot(self) -> Global___Snapshot: ...
     def __init__(
         self,
         *,
         posting: Global___Posting | None = ...,
         counted_file: Global___CountedFile | None = ...,
         evidence: Global___Evidence | None = ...,
+        kept_window: Global___KeptWindow | None = ...,
+        snapshot: Global___Snapshot | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["counted_file", b"counted_file", "entry", b"entry", "evidence", b"evidence", "posting", b"posting"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["counted_file", b"counted_file", "entry", b"entry", "evidence", b"evidence", "kept_window", b"kept_window", "posting", b"posting", "snapshot", b"snapshot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted_file", b"counted_file", "entry", b"entry", "evidence", b"evidence", "posting", b"posting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted_file", b"counted_file", "entry", b"entry", "evidence", b"evidence", "kept_window", b"kept_window", "posting", b"posting", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_entry: _TypeAlias = _typing.Literal["posting", "counted_file", "evidence"]  # noqa: Y015
+    _WhichOneofReturnType_entry: _TypeAlias = _typing.Literal["posting", "counted_file", "evidence", "kept_window", "snapshot"]  # noqa: Y015
     _WhichOneofArgType_entry: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_entry) -> _WhichOneofReturnType_entry | None: ...
 
@@ -461,21 +602,27 @@ class ReadCameraResponse(_message.Message):
     WATERMARK_S_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
     GAPS_FIELD_NUMBER: _builtins.int
+    SETUP_FIELD_NUMBER: _builtins.int
     watermark_s: _builtins.float
     @_builtins.property
     def passages(self) -> _containers.RepeatedCompositeFieldContainer[Global___PassageRecord]: ...
     @_builtins.property
     def gaps(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Gap]: ...
+    @_builtins.property
+    def setup(self) -> Global___Setup:
+        """Unset if nobody has drawn one."""
+
     def __init__(
         self,
         *,
         watermark_s: _builtins.float = ...,
         passages: _abc.Iterable[Global___PassageRecord] | None = ...,
         gaps: _abc.Iterable[_common_pb2.Gap] | None = ...,
+        setup: Global___Setup | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps", "passages", b"passages", "watermark_s", b"watermark_s"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps", "passages", b"passages", "setup", b"setup", "watermark_s", b"watermark_s"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,28 +40,6 @@ PRESET_PAPER: Preset.ValueType  # 2
 """DeepSORT, and a count at each crossing."""
 Global___Preset: _TypeAlias = Preset  # noqa: Y015
 
-class _Upstream:
-    ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
-
-class _UpstreamEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Upstream.ValueType], _builtins.type):
-    DESCRIPTOR: _descriptor.EnumDescriptor
-    UPSTREAM_UNSPECIFIED: _Upstream.ValueType  # 0
-    UPSTREAM_RIGHT: _Upstream.ValueType  # 1
-    UPSTREAM_LEFT: _Upstream.ValueType  # 2
-    UPSTREAM_UP: _Upstream.ValueType  # 3
-    UPSTREAM_DOWN: _Upstream.ValueType  # 4
-
-class Upstream(_Upstream, metaclass=_UpstreamEnumTypeWrapper):
-    """Which way upstream lies in the picture."""
-
-UPSTREAM_UNSPECIFIED: Upstream.ValueType  # 0
-UPSTREAM_RIGHT: Upstream.ValueType  # 1
-UPSTREAM_LEFT: Upstream.ValueType  # 2
-UPSTREAM_UP: Upstream.ValueType  # 3
-UPSTREAM_DOWN: Upstream.ValueType  # 4
-Global___Upstream: _TypeAlias = Upstream  # noqa: Y015
-
 @_typing.final
 class TrackRequest(_message.Message):
     """The first message of a stream is the opening, and the rest are batches."""
@@ -160,7 +138,7 @@ class Scene(_message.Message):
     CLASS_NAMES_FIELD_NUMBER: _builtins.int
     width: _builtins.int
     height: _builtins.int
-    upstream: Global___Upstream.ValueType
+    upstream: _common_pb2.Upstream.ValueType
     @_builtins.property
     def line(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """The counting line: X1, Y1, X2, Y2 as shares of the picture."""
@@ -178,7 +156,7 @@ class Scene(_message.Message):
         *,
         width: _builtins.int = ...,
         height: _builtins.int = ...,
-        upstream: Global___Upstream.ValueType = ...,
+        upstream: _common_pb2.Upstream.ValueType = ...,
         line: _abc.Iterable[_builtins.float] | None = ...,
         view: _abc.Iterable[_builtins.float] | None = ...,
         class_names: _abc.Iterable[_builtins.str] | None = ...,

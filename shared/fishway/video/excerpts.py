@@ -52,11 +52,11 @@ class Excerpt:
                     if (time_s := self.packets[0].time_s + (frame.pts or 0) * float(TICK)) >= self.start_s:
                         yield time_s, frame
 
-    def as_mp4(self) -> tuple[float, bytes]:
+    def as_mp4(self, largest_copy_bytes: int = LARGEST_COPY_BYTES) -> tuple[float, bytes]:
         """The time at which the file starts, and the file."""
         file, stream = BytesIO(), self.packets[0].stream
         size_bytes = sum(len(packet.data) for packet in self.packets)
-        if stream.codec_context.name not in COPIED_CODECS or size_bytes > LARGEST_COPY_BYTES:
+        if stream.codec_context.name not in COPIED_CODECS or size_bytes > largest_copy_bytes:
             write_video(file, self._small_pictures(), 1 / self.video.frame_s)
             return self.start_s, file.getvalue()
         # Frames that are shown before the key frame rest on the footage before it.

@@ -84,6 +84,11 @@ class Spool:
             return sum(size for index, size in enumerate(self._sizes.values()) if self._ends_s(index) > self._counted_s)
 
     @property
+    def earliest_s(self) -> float:
+        with self._lock:
+            return self._files[0].start_s if self._files else time.time()
+
+    @property
     def is_full(self) -> bool:
         return self._reason == FULL and not self._writing
 

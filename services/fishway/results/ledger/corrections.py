@@ -84,7 +84,7 @@ def correct(connection: Connection, decisions: Iterable[Decision]) -> dict[str, 
     if revisions:
         connection.execute(reviews.insert(), revisions)
     if after:
-        columns = *_REVIEW_COLUMNS, *rows.MODEL_COLUMNS
+        columns = *_REVIEW_COLUMNS, *rows.MODEL_COLUMNS, "doubt"
         values = [{"key": key} | {column: row[column] for column in columns} for key, row in after.items()]
         connection.execute(passages.update().where(passages.c.id == bindparam("key")), values)
     retally(connection, before.values(), after.values())
@@ -127,6 +127,7 @@ def hand_on(connection: Connection, old: Mapping[str, Row], new: dict[str, dict[
 
 def _settled(row: dict[str, Any]) -> dict[str, Any]:
     """A person's word stands, then the latest model's, then the first answer."""
+    row = row | {"doubt": 1 - row["confidence"] * (row["model_confidence"] if row["model"] else 1)}
     if row["is_reviewed"]:
         return row
     return row | {"corrected_direction": row["direction"], "corrected_species": row["model_species"] or row["species"]}

@@ -22,6 +22,7 @@ from fishway.results.ledger.schema import (
     sites,
     spans,
 )
+from fishway.results.ledger.similar import forget_looks
 from fishway.results.ledger.spans import span_rows
 from fishway.results.ledger.tallies import Changes, retally
 
@@ -104,7 +105,8 @@ def _replace_passages(
         connection.execute(passages.delete().where(passages.c.id.in_(old)))
     rows.add_passages(connection, [*new.values(), *kept])
     changes.note(old.values(), [*new.values(), *kept])
-    return list(old.keys() - changes.after.keys())
+    forget_looks(connection, gone := list(old.keys() - changes.after.keys()))
+    return gone
 
 
 def _passages_of(connection: Connection, ids: list[str]) -> list[RowMapping]:

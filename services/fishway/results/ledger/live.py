@@ -1,5 +1,6 @@
 """A live camera's part of the ledger: its epoch, its watermark, and all that lies before that."""
 
+import json
 import math
 import time
 from collections.abc import Sequence
@@ -9,9 +10,10 @@ from sqlalchemy import Connection, RowMapping, exists, select
 from fishway.core.errors import Fenced
 from fishway.core.gaps import Gap
 from fishway.core.records import Camera, CameraLog, Claim, Posting
-from fishway.results.ledger import journal, observed, rows
+from fishway.results.ledger import journal, naming, observed, rows
 from fishway.results.ledger.repeats import mark_repeats
-from fishway.results.ledger.schema import COUNTED, cameras, ledger, passages, recordings, spans
+from fishway.results.ledger.schema import COUNTED, NAMING, cameras, ledger, passages, recordings, runs, spans
+from fishway.results.ledger.setups import read_setup
 from fishway.results.ledger.spans import span_rows
 from fishway.results.ledger.tallies import Changes, Row, retally
 
@@ -43,7 +45,12 @@ def post(connection: Connection, posting: Posting) -> None:
     sent = {record.passage_id: record for record in posting.passages}
     stored = set(connection.scalars(select(passages.c.id).where(passages.c.id.in_(sent)))) if sent else set()
     fresh = [rows.passage_row(each, row["id"], row["run_id"], None) for key, each in sent.items() if key not in stored]
+    if fresh and json.loads(connection.scalar(select(runs.c.recipe).filter_by(id=row["run_id"])) or "{}").get(
+        "species"
+    ):
+        fresh = [each | {"standing": NAMING} for each in fresh]
     rows.add_passages(connection, fresh)
+    naming.count_overdue(connection, row["id"])
     fault = _extend_spans(connection, row["id"], watermark_s, posting)
     _add_up(connection, row["id"], watermark_s, posting, fresh)
     changes = {"watermark_s": posting.until_s, "checkpoint": posting.checkpoint, "fault": fault}
@@ -54,13 +61,16 @@ def read(connection: Connection, camera: Camera, since_s: float, awaiting_eviden
     if (row := rows.camera_row(connection, camera)) is None:
         return CameraLog(-math.inf)
     own = passages.c.camera_id == row["id"], passages.c.recording_id.is_(None), passages.c.unix_s >= since_s
-    query, gaps = select(passages).where(*own).filter_by(standing=COUNTED).order_by(passages.c.unix_s), []
+    query, gaps = (
+        select(passages).where(*own, passages.c.standing.in_([COUNTED, NAMING])).order_by(passages.c.unix_s),
+        [],
+    )
     if awaiting_evidence:
         query = query.where(passages.c.awaits_evidence).limit(MOST_AWAITING)
     else:
         gaps = _gaps(_live_spans(connection, row["id"], since_s))
     records = map(rows.passage_record, connection.execute(query).mappings())
-    return CameraLog(_watermark_s(row), tuple(records), tuple(gaps))
+    return CameraLog(_watermark_s(row), tuple(records), tuple(gaps), read_setup(connection, row["id"]))
 
 
 def _add_up(connection: Connection, camera: int, watermark_s: float, posting: Posting, fresh: Sequence[Row]) -> None:

@@ -52,6 +52,10 @@ def passage_row(record: PassageRecord, camera: int, run: str, recording: str | N
         "length_px": record.length_px,
         "track_id": record.track_id,
         "views": [[view.time_s, *view.box] for view in record.views],
+        "trail": [[view.time_s, *view.box] for view in record.trail],
+        "length_share": record.length_share,
+        "species_confidence": record.species_confidence,
+        "doubt": 1 - record.confidence,
         "stored_s": time.time(),
         "awaits_evidence": record.awaits_evidence,
         "has_picture": False,
@@ -74,9 +78,16 @@ def passage_record(row: RowMapping) -> PassageRecord:
         row["confidence"],
         row["length_px"],
         row["track_id"],
-        tuple(View(time_s, (left, top, right, bottom)) for time_s, left, top, right, bottom in row["views"]),
+        _views(row["views"]),
         row["awaits_evidence"],
+        _views(row["trail"] or []),
+        row["length_share"],
+        row["species_confidence"],
     )
+
+
+def _views(stored: list[list[float]]) -> tuple[View, ...]:
+    return tuple(View(time_s, (left, top, right, bottom)) for time_s, left, top, right, bottom in stored)
 
 
 def add_passages(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:

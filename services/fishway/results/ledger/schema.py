@@ -26,6 +26,9 @@ REVISION = "0001"  # the latest migration
 # A passage's standing. The machine counts only the first. The last two count once a person has called them fish.
 COUNTED, REPEAT, SUPERSEDED, ADDED = "counted", "repeat", "superseded", "added"
 
+NAMING = "naming"  # for the moment that a live passage awaits its species, which the totalisers will keep
+IS_NAMING = text(f"standing = '{NAMING}'")  # SQLite uses a partial index only for a query with its very words
+
 metadata = MetaData()
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 _HAS_CLIP = text("clip_start_s IS NOT NULL")
@@ -116,6 +119,9 @@ passages = Table(  # direction and species are as the machine counted them
     Column("length_px", Double, nullable=False),
     Column("track_id", BigInteger, nullable=False),
     Column("views", JSON, nullable=False),
+    Column("trail", JSON),
+    Column("length_share", Double),  # of the picture's width; null if the whole fish was never in view
+    Column("species_confidence", Double),
     Column("stored_s", Double, nullable=False),
     Column("awaits_evidence", Boolean, nullable=False),
     Column("has_picture", Boolean, nullable=False),
@@ -128,10 +134,34 @@ passages = Table(  # direction and species are as the machine counted them
     Column("model", Text),  # the species model that last named it
     Column("model_species", Text),
     Column("model_confidence", Double),
+    Column("doubt", Double, nullable=False, server_default="0"),  # from 0 to 1, of its passing and of its species
     UniqueConstraint("id", name="passages_by_id"),
     Index("passages_by_time", "camera_id", "unix_s", "sequence"),
     Index("passages_by_recording", "recording_id"),
     Index("passages_with_clips", "stored_s", sqlite_where=_HAS_CLIP, postgresql_where=_HAS_CLIP),  # for pruning
+    Index("passages_by_doubt", "is_reviewed", "doubt", "sequence"),
+    Index("passages_being_named", "camera_id", sqlite_where=IS_NAMING, postgresql_where=IS_NAMING),
+)
+
+looks = Table(  # what passages are searched by
+    "looks",
+    metadata,
+    Column("sequence", _Serial, primary_key=True),  # a new vector gets a new row, so that a reader can catch up
+    Column("passage_id", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),  # little-endian float16
+    UniqueConstraint("passage_id", name="looks_by_passage"),
+    sqlite_autoincrement=True,
+)
+
+setups = Table(  # as people drew them, of which a camera's latest holds
+    "setups",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("camera_id", ForeignKey("cameras.id"), nullable=False, index=True),
+    Column("author", Text, nullable=False),
+    Column("saved_s", Double, nullable=False),
+    Column("setup", Text),  # JSON; null gives the camera back to the settings
 )
 
 spans = Table(  # a live camera's never overlap, and leave no hole before its watermark

@@ -4,6 +4,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import exists, select
@@ -18,12 +19,15 @@ from fishway.core.records import (
     CountedFile,
     Entry,
     Evidence,
+    KeptWindow,
     Posting,
+    Snapshot,
     Survey,
     Tally,
 )
+from fishway.core.safe_files import write_whole
 from fishway.core.settings import ClipSettings
-from fishway.results.ledger import files, live, schema
+from fishway.results.ledger import files, live, naming, rows, schema
 from fishway.results.ledger.database import Database
 from fishway.results.ledger.media import Media
 from fishway.results.ledger.schema import passages, tallies
@@ -43,18 +47,15 @@ class Ledger:
 
     def record(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            if isinstance(entry, Evidence):
-                self._attach(entry)
-                continue
-            for record in entry.passages:
-                self.media.picture(record.passage_id)  # which refuses an id that is no file's name
-            with self.database.writing() as connection:
-                if isinstance(entry, Posting):
-                    live.post(connection, entry)
-                gone = files.store(connection, entry) if isinstance(entry, CountedFile) else []
-            self.media.delete(gone)
-            if entry.passages:
-                self.database.position()  # for the witness
+            match entry:
+                case Evidence():
+                    self._attach(entry)
+                case Snapshot():
+                    self._show(entry)
+                case KeptWindow():
+                    self._keep(entry)
+                case _:
+                    self._count(entry)
 
     def claim(self, camera: Camera, source: str, recipe: str) -> Claim:
         with self.database.writing() as connection:
@@ -102,17 +103,51 @@ class Ledger:
             with self.database.writing() as connection:
                 connection.execute(passages.update().where(passages.c.id.in_(due)).values(clip_start_s=None))
 
+    def _count(self, entry: Posting | CountedFile) -> None:
+        for record in entry.passages:
+            self.media.picture(record.passage_id)  # which refuses an id that is no file's name
+        with self.database.writing() as connection:
+            if isinstance(entry, Posting):
+                live.post(connection, entry)
+            gone = files.store(connection, entry) if isinstance(entry, CountedFile) else []
+        self.media.delete(gone)
+        if entry.passages:
+            self.database.position()  # for the witness
+
     def _attach(self, evidence: Evidence) -> None:
-        """Without room, the passage goes on awaiting its evidence, and the count goes on."""
-        own = passages.c.id == evidence.passage_id
+        """Without room, the passage is named, and goes on awaiting its pictures."""
+        own, is_written = passages.c.id == evidence.passage_id, False
         with self.database.reading() as connection:
-            if not connection.scalar(select(exists().where(own, passages.c.awaits_evidence))):
-                return
-        try:
-            self.media.write(evidence)
-        except OSError as error:
-            log.error("A passage's picture and clip cannot be stored", extra={"cause": str(error)})
-            return
+            awaits = connection.scalar(select(exists().where(own, passages.c.awaits_evidence)))
+        if awaits:
+            with _sparing_the_count("A passage's pictures and clip"):
+                self.media.write(evidence)
+                is_written = True
         kept = {"has_picture": bool(evidence.picture), "clip_start_s": evidence.clip_start_s if evidence.clip else None}
         with self.database.writing() as connection:
-            connection.execute(passages.update().where(own).values(awaits_evidence=False, **kept))
+            if is_written:
+                connection.execute(passages.update().where(own).values(awaits_evidence=False, **kept))
+            naming.name(connection, {evidence.passage_id: evidence.identity})
+
+    def _show(self, snapshot: Snapshot) -> None:
+        with self.database.reading() as connection:
+            row = rows.camera_row(connection, snapshot.camera)
+        if row:
+            with suppress(OSError):
+                write_whole(self.media.snapshot(row["id"]), snapshot.picture)
+
+    def _keep(self, window: KeptWindow) -> None:
+        from fishway.results.audit.footage import keep_window
+
+        with _sparing_the_count("Footage for audits"):
+            keep_window(
+                self, window.camera, window.start_s, window.end_s, window.probability, window.clip, window.clip_start_s
+            )
+
+
+@contextmanager
+def _sparing_the_count(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        log.error("%s cannot be stored", subject, extra={"cause": str(error)})

@@ -29,6 +29,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("identity"),
     )
     op.create_table(
+        "looks",
+        sa.Column("sequence", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("passage_id", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("sequence"),
+        sa.UniqueConstraint("passage_id", name="looks_by_passage"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "reviews",
         sa.Column("passage_id", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -186,6 +196,9 @@ def upgrade() -> None:
         sa.Column("length_px", sa.Double(), nullable=False),
         sa.Column("track_id", sa.BigInteger(), nullable=False),
         sa.Column("views", sa.JSON(), nullable=False),
+        sa.Column("trail", sa.JSON(), nullable=True),
+        sa.Column("length_share", sa.Double(), nullable=True),
+        sa.Column("species_confidence", sa.Double(), nullable=True),
         sa.Column("stored_s", sa.Double(), nullable=False),
         sa.Column("awaits_evidence", sa.Boolean(), nullable=False),
         sa.Column("has_picture", sa.Boolean(), nullable=False),
@@ -197,6 +210,7 @@ def upgrade() -> None:
         sa.Column("model", sa.Text(), nullable=True),
         sa.Column("model_species", sa.Text(), nullable=True),
         sa.Column("model_confidence", sa.Double(), nullable=True),
+        sa.Column("doubt", sa.Double(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(
             ["camera_id"],
             ["cameras.id"],
@@ -208,6 +222,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sequence"),
         sa.UniqueConstraint("id", name="passages_by_id"),
     )
+    op.create_index(
+        "passages_being_named",
+        "passages",
+        ["camera_id"],
+        unique=False,
+        sqlite_where=sa.text("standing = 'naming'"),
+        postgresql_where=sa.text("standing = 'naming'"),
+    )
+    op.create_index("passages_by_doubt", "passages", ["is_reviewed", "doubt", "sequence"], unique=False)
     op.create_index("passages_by_recording", "passages", ["recording_id"], unique=False)
     op.create_index("passages_by_time", "passages", ["camera_id", "unix_s", "sequence"], unique=False)
     op.create_index(
@@ -251,6 +274,20 @@ def upgrade() -> None:
     op.create_index(op.f("ix_recordings_content"), "recordings", ["content"], unique=False)
     op.create_index(op.f("ix_recordings_opening"), "recordings", ["opening"], unique=False)
     op.create_index("recordings_by_time", "recordings", ["camera_id", "end_s"], unique=False)
+    op.create_table(
+        "setups",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("camera_id", sa.Integer(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("saved_s", sa.Double(), nullable=False),
+        sa.Column("setup", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["camera_id"],
+            ["cameras.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_setups_camera_id"), "setups", ["camera_id"], unique=False)
     op.create_table(
         "spans",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

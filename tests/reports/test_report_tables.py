@@ -2,6 +2,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
@@ -15,7 +16,7 @@ from fishway.core.passages import NOT_A_FISH, Direction
 from fishway.core.records import Camera
 from fishway.results.ledger.corrections import Naming, Review, add_missed
 from fishway.results.ledger.service import Ledger
-from fishway.results.reports import By, Figure, Form, Request, read_report, render
+from fishway.results.reports import By, Figure, Form, Request, parse_lengths, read_report, render
 
 DAY_S, WEST = 86_400, Camera("weir", "west")
 
@@ -85,6 +86,12 @@ def test_every_camera_shows_and_a_total_adds_only_those_that_the_settings_name(l
     assert table(ledger, "camera", "up", "observed_minutes", total=True) == [("east + west", "3", "0.5")]
 
 
+def test_a_camera_with_only_undated_footage_has_only_undated_rows(ledger):
+    ledger.record([filmed("a", [(1, "up")]), filmed("b", [(1, "down")], None, camera=WEST)])
+
+    assert table(ledger, "date", "camera", "net") == [("2026-05-01", "east", "1"), ("undated", "west", "-1")]
+
+
 def test_each_figure_says_whose_it_is(ledger):
     species = ["carp", "eel", "eel", "otter", "pike", "unknown"]
     ledger.record([file := filmed("a", [(at_s, "up", name) for at_s, name in enumerate(species)])])
@@ -128,6 +135,24 @@ def test_every_form_of_a_report_adds_up_to_the_same_fish(tmp_path, seed):
     assert sums() == Counter(day for (day,) in table(ledger, "date", by=By.PASSAGE))
     wide = table(ledger, "eel", "carp", form=Form.WIDE, by=By.SEASON, wide_figure=Figure.UP)
     assert [tuple(str(sums("species", by=By.SEASON)[name]) for name in ("eel", "carp"))] == wide
+
+
+def test_fish_are_counted_by_length_class_once_their_camera_has_a_scale(ledger):
+    shares = [0.1, 0.29996, 0.559, 0.56, None]
+    fish = [replace(passage(at_s, start_s=NOON_S), length_share=share) for at_s, share in enumerate(shares)]
+    ledger.record([counted("a", fish)])
+    assert table(ledger, "length_class", "up", lengths_cm=(30, 56))[-1] == ("unmeasured", "5")
+
+    ledger.record([replace(counted("a", fish), recipe='{"width_cm": 100}')])
+
+    assert table(ledger, "length_class", "up", lengths_cm=parse_lengths("30, 56 cm")) == [
+        ("under 30 cm", "1"),
+        ("30 to under 56 cm", "2"),
+        ("56 cm and over", "1"),
+        ("unmeasured", "1"),
+    ]
+    assert table(ledger, "length_cm", by=By.PASSAGE) == [("10.0",), ("30.0",), ("55.9",), ("56.0",), ("",)]
+    assert table(ledger, "unknown, 56 cm and over", form=Form.WIDE, lengths_cm=(56,)) == [("1",)]
 
 
 def test_a_recorder_with_a_reset_clock_adds_no_decades_of_blank_rows(ledger):

@@ -76,7 +76,7 @@ def _series(report: Report, series: Series) -> Iterator[str]:
             continue
         fish = {name: sum(cell.corrected) for name in names if (cell := season.total(name)) and any(cell.corrected)}
         commonest = sorted(fish, key=lambda name: -fish[name])[:MOST_PLOTTED]
-        for name in commonest if len(fish) == 1 else [None, *commonest]:
+        for name in commonest if len(fish) <= 1 else [None, *commonest]:
             yield _figure(name or ALL_SPECIES, plots.run_plot(days, hours, calendar, name))
         if len(fish) > MOST_PLOTTED:
             yield f"<p>Only the {MOST_PLOTTED} commonest species are plotted.</p>"

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from fishway.results.ledger.setups import widths_cm
 from sqlalchemy import Connection
 
 from fishway.core.calendars import Calendar
@@ -14,6 +13,7 @@ from fishway.core.sites import SiteSettings
 from fishway.results.audit.scope import allow_long_reading, check_days, choose_cameras, choose_sites, only_site
 from fishway.results.audit.store import list_audits
 from fishway.results.audit.totals import Estimate, Findings, Result
+from fishway.results.ledger.setups import widths_cm
 from fishway.results.ledger.sites import Site, SiteCamera
 from fishway.results.reports import periods
 from fishway.results.reports.cells import Kind, Period, read_periods
@@ -96,6 +96,9 @@ def _add_site(connection: Connection, report: Report, site: Site) -> None:
     for group in [cameras] if request.total else [[each] for each in cameras]:
         ids = {each.id: each.camera.name for each in group}
         counts = read_periods(connection, list(ids), edges_s, report.classes, widths)
+        is_dated = [period.span_s is not None for period in counts[By.SEASON] if period.total()]
+        if is_dated == [False] and not (request.first_day or request.last_day):
+            counts = {by: own[-1:] for by, own in counts.items()}  # other cameras' dates say nothing of this one
         estimates = {}
         for season in counts[By.SEASON]:
             fitting = filter(None, (audit.of_footage(connection, ids, season.span_s) for audit in audits))

@@ -90,9 +90,7 @@ def test_a_passages_trail_follows_it_through_its_clip(count, clip):
 def test_each_camera_is_counted_by_its_own_set_up_or_settings_unless_a_flag_says_otherwise(count, clip, tmp_path):
     for camera in ("drawn", "listed", "plain"):
         retake(clip, tmp_path / "season" / camera / "a.mp4")
-    (tmp_path / "sites.yaml").write_text(
-        "sites:\n  weir:\n    cameras:\n      listed: {url: 'rtsp://a/b', upstream: left}"
-    )
+    (tmp_path / "sites.yaml").write_text("sites:\n  weir:\n    cameras:\n      listed: {live: false, upstream: left}")
     with Ledger(Path("fishway-data")).database.writing() as connection:
         save_setup(connection, Camera("default", "drawn"), Setup(Upstream.LEFT, (0.5, 0, 0.5, 0.58), (0, 0, 1, 1)), "")
 

@@ -80,6 +80,20 @@ def test_a_service_that_cannot_be_reached_or_is_another_is_an_error(running, rem
     assert "is another service" in wrong.err
 
 
+def test_a_report_reads_the_services_ledger_or_says_that_it_cannot(running, remote, clip, count, tmp_path):
+    remote(clip, "--camera", "reported")
+    count(clip, "--data", "another")
+
+    there = running.command("report", "--csv", tmp_path / "there.csv")
+    here = running.command(
+        "report", "--csv", tmp_path / "here.csv", "--data", tmp_path / "another", FISHWAY_DATABASE_URL=""
+    )
+
+    assert (there.returncode, here.returncode) == (0, 2)
+    assert "reported" in (tmp_path / "there.csv").read_text()
+    assert "not the one that the results service has" in here.stderr
+
+
 def test_a_model_or_a_device_that_the_service_lacks_is_refused(remote, clip, tmp_path):
     (tmp_path / "mine.onnx").write_bytes(b"another model")
 

@@ -31,7 +31,9 @@ def start_recording(wiring: Wiring, replica: int | None) -> list[LiveCamera]:
     """That replica's cameras, or all of them."""
     settings = wiring.settings
     sources = {
-        camera: checked_source(wiring, camera) for camera, own in settings.cameras() if replica in (None, own.replica)
+        camera: checked_source(wiring, camera)
+        for camera, own in settings.live_cameras()
+        if replica in (None, own.replica)
     }
     return [LiveCamera(camera, source, settings.for_camera(camera)) for camera, source in sources.items()]
 

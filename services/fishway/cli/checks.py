@@ -38,7 +38,7 @@ def run_checks(settings: Settings) -> Iterator[tuple[str, bool, str]]:
     ):
         if not settings.services.of(service):
             checks[subject] = check
-    checks |= {f"Camera {camera}": partial(_camera, camera) for camera, _ in settings.cameras()}
+    checks |= {f"Camera {camera}": partial(_camera, camera) for camera, _ in settings.live_cameras()}
 
     def outcome(subject: str) -> tuple[str, bool, str]:
         try:
@@ -58,7 +58,7 @@ def _settings(wiring: Wiring) -> str:
         if meant and name.upper().partition("__")[0] not in known:
             raise UsageError(f"The variable {name} is not a setting. Is it {meant[0]}?")
     credentials_for(filter(None, [settings.listen, settings.metrics]), settings.certs)
-    return f"sites: {len(settings.sites)}, cameras: {len(list(settings.cameras()))}"
+    return f"sites: {len(settings.sites)}, cameras: {len(list(settings.live_cameras()))}"
 
 
 def _data_folder(wiring: Wiring) -> str:
@@ -66,7 +66,7 @@ def _data_folder(wiring: Wiring) -> str:
     check_outputs([settings.data / FILE_NAME], [])
     free_bytes, spool_gb = (
         shutil.disk_usage(settings.data).free,
-        settings.spool.limit_gb * len(list(settings.cameras())),
+        settings.spool.limit_gb * len(list(settings.live_cameras())),
     )
     if free_bytes < RESERVED_BYTES:
         raise UsageError(f"{settings.data} has {free_bytes / 1e6:.0f} MB free, so no clips are kept. Free some space.")

@@ -1,5 +1,7 @@
 """The `fishway` command. Each subcommand imports its work when it runs, so that the others start fast."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -58,6 +60,9 @@ def fishway(
 
 
 def main() -> None:
+    # Collecting while the libraries load, and again at the exit, would take a fifth of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a Windows code page lacks most letters of a path

@@ -97,15 +97,23 @@ def report(
 def existing_ledger(config: Path | None, data: Path | None) -> Iterator["Ledger"]:
     """A mistyped folder is not made."""
     from fishway.cli.wiring import Wiring
+    from fishway.core.choices import Service
     from fishway.core.settings import Settings
     from fishway.results.ledger.database import FILE_NAME
 
     settings = Settings.load({"data": data}, config)
-    if not (settings.database_url or (settings.data / FILE_NAME).exists()):
+    wiring, is_here = Wiring(settings), settings.database_url or (settings.data / FILE_NAME).exists()
+    if settings.services.results:
+        wiring.check(Service.RESULTS)
+        if not is_here or wiring.ledger.survey(cameras=False) != wiring.results.survey(cameras=False):
+            raise UsageError(
+                "This command reads the ledger itself, and this is not the one that the results service has. "
+                "Give it that service's --data or database_url, or use the page that the service serves."
+            )
+    if not is_here:
         raise UsageError(f"{settings.data} has no ledger. Run `fishway count` first, or give --data its folder.")
-    ledger = Wiring(settings).ledger
-    with closing(ledger.database):
-        yield ledger
+    with closing(wiring.ledger.database):
+        yield wiring.ledger
 
 
 def check_suffix(flag: str, path: Path, suffixes: tuple[str, ...]) -> None:

@@ -41,7 +41,7 @@ def gather(settings: Settings) -> dict[str, Any]:
 
 
 def camera_rows(settings: Settings, standings: Iterable[CameraStanding]) -> list[dict[str, Any]]:
-    expected = {camera for camera, _ in settings.cameras()}
+    expected = {camera for camera, _ in settings.live_cameras()}
     known = {camera: CameraStanding(camera, None, None, ()) for camera in expected}
     rows = []
     for camera, standing in sorted((known | {each.camera: each for each in standings}).items()):

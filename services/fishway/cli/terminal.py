@@ -8,8 +8,6 @@ from functools import partial
 
 from rich import box
 from rich.console import Console, RenderableType
-from rich.live import Live
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
 REFRESH_S = 0.25
@@ -29,11 +27,14 @@ def waiting(activity: str) -> AbstractContextManager[object]:
 
 @contextmanager
 def progress_bar(activity: str, total: float, done: Callable[[], float]) -> Iterator[None]:
+    if not (console := _console()).is_terminal:
+        yield
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
     columns = TextColumn(activity), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("left")
-    console, finished = _console(), threading.Event()
-    with Progress(
-        *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
-    ) as bar:
+    finished = threading.Event()
+    with Progress(*columns, console=console, auto_refresh=False, transient=True) as bar:
         task = bar.add_task(activity, total=total)
 
         def follow() -> None:
@@ -51,6 +52,8 @@ def progress_bar(activity: str, total: float, done: Callable[[], float]) -> Iter
 
 @contextmanager
 def updating(shown: RenderableType) -> Iterator[Callable[[RenderableType], None]]:
+    from rich.live import Live
+
     with Live(shown, console=_console(stderr=False), auto_refresh=False) as live:
         yield partial(live.update, refresh=True)
 

@@ -86,4 +86,4 @@ Replicas = Annotated[tuple[Address, ...], PlainValidator(_replicas), NoDecode]
 class Section(BaseModel):
     """A group of settings, in which a misspelt key is an error."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)

@@ -139,6 +139,9 @@ class Settings(BaseSettings):
         for site, own in self.sites.items():
             yield from ((Camera(site, name), camera) for name, camera in own.cameras.items())
 
+    def live_cameras(self) -> Iterator[tuple[Camera, CameraSettings]]:
+        return ((camera, own) for camera, own in self.cameras() if own.live)
+
     def for_camera(self, camera: Camera) -> Self:
         site = self.sites[camera.site]
         own = {key: getattr(site.cameras[camera.name], key) for key in GEOMETRY} | {"timezone": site.timezone}

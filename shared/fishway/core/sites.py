@@ -45,6 +45,7 @@ class CameraSettings(Section):
 
     url: Annotated[StreamAddress, PlainValidator(_stream)] | None = None
     loop: FilePath | None = None
+    live: bool = True
     username: str | None = None
     password: SecretStr | None = None
     password_env: str | None = None
@@ -58,8 +59,8 @@ class CameraSettings(Section):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        if (self.url is None) == (self.loop is None):
-            raise ValueError("give either url, the camera's rtsp:// address, or loop, a video to play as a camera")
+        if self.live and (self.url is None) == (self.loop is None):
+            raise ValueError("give either url, an rtsp:// address, or loop, a video to play; or else `live: false`")
         passwords = [self.password, self.password_env, self.password_file, self.url and self.url.password]
         if sum(map(bool, passwords)) > 1:
             raise ValueError("give the password once: in url, password, password_env or password_file")

@@ -20,13 +20,13 @@ from fishway.video.writing import TICK, write_video
 COPIED_CODECS = ("h264", "hevc")
 LARGEST_COPY_BYTES = 8_000_000
 ENCODED_SIDE_PX = 640
-REORDERING_S = 0.5  # a frame is stored at most this long after a later one
 MOST_PACKETS = 6000  # of footage with no key frame for longer, there is no excerpt
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Packet:
     time_s: float
+    decoded_s: float  # no later packet is shown before this
     is_key: bool
     data: bytes
     stream: VideoStream
@@ -85,11 +85,11 @@ class Excerpt:
 def excerpts(videos: Sequence[VideoFile], spans_s: Sequence[tuple[float, float]]) -> Iterator[tuple[int, Excerpt]]:
     """Each span's index with its excerpt, from one pass over videos that follow each other on one clock."""
     wanted = deque(sorted(range(len(spans_s)), key=lambda index: spans_s[index][1]))
-    longest_s = max((end_s - start_s for start_s, end_s in spans_s), default=0) + 2 * REORDERING_S
+    longest_s = max((end_s - start_s for start_s, end_s in spans_s), default=0)
     groups = deque[list[_Packet]]()  # each from one key frame to the next
 
     def due(time_s: float) -> Iterator[tuple[int, Excerpt]]:
-        while wanted and spans_s[wanted[0]][1] + REORDERING_S < time_s:
+        while wanted and spans_s[wanted[0]][1] + 1e-3 < time_s:
             start_s, end_s = spans_s[index := wanted.popleft()]
             first = max(sum(group[0].time_s <= start_s + 1e-3 for group in groups) - 1, 0)
             own = [packet for group in list(groups)[first:] for packet in group]
@@ -99,25 +99,30 @@ def excerpts(videos: Sequence[VideoFile], spans_s: Sequence[tuple[float, float]]
 
     with ExitStack() as still_open:
         for packet in (packet for video in videos for packet in _timed_packets(video, still_open)):
-            yield from due(packet.time_s)
+            yield from due(packet.decoded_s)
             if not wanted:
                 return
             if packet.is_key:
                 groups.append([packet])
             elif groups and len(groups[-1]) < MOST_PACKETS:
                 groups[-1].append(packet)
-            while len(groups) > 1 and groups[1][0].time_s < packet.time_s - longest_s:
+            while len(groups) > 1 and groups[1][0].time_s < packet.decoded_s - longest_s - 1e-3:
                 groups.popleft()
         yield from due(math.inf)
 
 
 def _timed_packets(video: VideoFile, still_open: ExitStack) -> Iterator[_Packet]:
+    """Only decoding times always rise, so it is they that show where the clock was set."""
     container, stream = still_open.enter_context(open_video(video.path))
-    tick_s, latest_s, shift_s = float(stream.time_base or 0), -math.inf, -video.origin_s
+    tick_s, shift_s = float(stream.time_base or 0), -video.origin_s
+    latest_s = decoded_s = -math.inf
     for packet in packets(container, stream):
-        ticks, expected_s = packet.dts if packet.pts is None else packet.pts, max(latest_s + video.frame_s, 0)
-        time_s = expected_s if ticks is None else ticks * tick_s + shift_s
-        if math.isfinite(latest_s) and not -CLOCK_RESET_S < time_s - latest_s < LONGEST_PAUSE_S:
-            shift_s, time_s = shift_s + expected_s - time_s, expected_s
+        if packet.dts is not None:
+            step_s = packet.dts * tick_s + shift_s - decoded_s
+            if math.isfinite(step_s) and not -CLOCK_RESET_S < step_s < LONGEST_PAUSE_S:
+                shift_s += video.frame_s - step_s
+            decoded_s = packet.dts * tick_s + shift_s
+        ticks = packet.dts if packet.pts is None else packet.pts
+        time_s = max(latest_s + video.frame_s, 0) if ticks is None else ticks * tick_s + shift_s
         latest_s = max(latest_s, time_s)
-        yield _Packet(time_s, packet.is_keyframe, bytes(packet), stream)
+        yield _Packet(time_s, time_s if ticks is None else decoded_s, packet.is_keyframe, bytes(packet), stream)

@@ -17,7 +17,7 @@ from fishway.core.sheets import folded
 from fishway.results.audit.frame import Period
 from fishway.results.audit.intervals import Stratum
 from fishway.results.ledger.audit_schema import audit_counts, audit_windows, audits
-from fishway.results.ledger.corrections import Stale, _check_species
+from fishway.results.ledger.corrections import Stale, check_species
 from fishway.results.ledger.counts import count_undated
 from fishway.results.ledger.observed import observed_between
 from fishway.results.ledger.schema import cameras, tallies
@@ -135,7 +135,7 @@ def record_count(
     names |= {row[0] for rows in connection.scalars(select(audit_counts.c.fish)) for row in rows}
     spellings, tidied = {folded(name): name for name in sorted(names) if folded(name)}, Counter[tuple[str, str]]()
     for (species, direction), amount in fish.items():
-        _check_species(species := species.strip())
+        check_species(species := species.strip())
         if not (isinstance(amount, int) and 0 <= amount <= MOST_FISH):
             raise UsageError(f"{amount} is not a number of fish. Give a whole number from 0 to {MOST_FISH}.")
         name = species if species in names else spellings.setdefault(folded(species) or species, species)

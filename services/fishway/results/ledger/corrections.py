@@ -67,7 +67,7 @@ def correct(connection: Connection, decisions: Iterable[Decision]) -> dict[str, 
     after, revisions = dict(before), []
     for decision in decisions:
         if not isinstance(decision, Withdrawal):
-            _check_species(decision.species)
+            check_species(decision.species)
         key, row = decision.passage_id, after.get(decision.passage_id)
         if isinstance(decision, Naming):
             answer = {"model": decision.model, "model_species": decision.species}
@@ -133,6 +133,6 @@ def _settled(row: dict[str, Any]) -> dict[str, Any]:
     return row | {"corrected_direction": row["direction"], "corrected_species": row["model_species"] or row["species"]}
 
 
-def _check_species(species: str) -> None:
+def check_species(species: str) -> None:
     if not species.strip() or len(species) > LONGEST_SPECIES or not species.isprintable():
         raise UsageError(f"Give a species a name of 1 to {LONGEST_SPECIES} characters, on one line.")

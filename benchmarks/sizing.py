@@ -15,10 +15,11 @@ import psutil
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from servers import Postgres, Redis, wait_until
+from servers import Postgres, Redis, free_port, wait_until
 from suite import Suite
 
-CASES = (("still", 1), ("weed", 1), ("busy", 1), ("busy", 4))  # the clip, and the number of cameras
+# The clip, the number of cameras, and whether the bridge runs.
+CASES = (("still", 1, False), ("weed", 1, False), ("busy", 1, False), ("busy", 4, False), ("busy", 1, True))
 WARM_S, MEASURED_S, KEEPING_UP_S = 10, 60, 5
 
 
@@ -37,7 +38,7 @@ def memory_mb(process):
     return (parent.memory_info().rss + sum(child.memory_full_info().uss for child in children)) / 1e6
 
 
-def measure(clip, cameras, folder):
+def measure(clip, cameras, has_bridge, folder):
     """A column of the table."""
     with Suite(folder) as suite:
         redis, postgres = suite.enter_context(Redis(folder / "redis")), suite.enter_context(Postgres(folder / "sql"))
@@ -46,6 +47,10 @@ def measure(clip, cameras, folder):
         config = suite.configure({f"camera-{number}": {"loop": str(clip)} for number in range(cameras)})
         ingest = suite.start("run", "ingest", "--config", config)
         processes = {"ingest": ingest, **stages, "Redis": redis, "PostgreSQL": postgres}
+        if has_bridge:
+            processes["scada"] = suite.start(
+                "run", "scada", "--config", config, FISHWAY_SCADA__OPCUA__LISTEN=free_port()
+            )
 
         def reading():
             """At a moment without a backlog, so that the CPU time is for all the footage so far."""
@@ -69,12 +74,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clips", type=Path)
     clips, columns = parser.parse_args().clips.resolve(), {}
-    for name, cameras in CASES:
+    for name, cameras, has_bridge in CASES:
         with tempfile.TemporaryDirectory() as folder:
-            columns[f"{cameras} `{name}`"] = measure(clips / f"{name}.mp4", cameras, Path(folder))
+            title = f"{cameras} `{name}`" + ", with the bridge" * has_bridge
+            columns[title] = measure(clips / f"{name}.mp4", cameras, has_bridge, Path(folder))
     print("| Cores, MB |", " | ".join(columns), "|\n|" + "---|" * (len(columns) + 1))
-    for row in next(iter(columns.values())):
-        print(f"| {row} |", " | ".join(column[row] for column in columns.values()), "|")
+    for row in max(columns.values(), key=len):
+        print(f"| {row} |", " | ".join(column.get(row, "") for column in columns.values()), "|")
 
 
 if __name__ == "__main__":

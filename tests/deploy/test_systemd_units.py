@@ -47,7 +47,7 @@ def test_the_service_serves_and_the_backup_keeps_the_latest_fourteen(units, tmp_
     for folder in earlier:
         folder.mkdir()
         (folder / "ledger.sqlite").touch()
-    ports = {name: f"{HOST}:{free_port()}" for name in ("FISHWAY_LISTEN", "FISHWAY_METRICS")}
+    ports = {name: f"{HOST}:{free_port()}" for name in ("FISHWAY_LISTEN", "FISHWAY_METRICS", "FISHWAY_PAGE__LISTEN")}
     backup = process(units / "fishway-backup.service")
 
     assert backup.start().wait(120) != 0  # there is no ledger yet

@@ -42,7 +42,7 @@ TASKS = {  # what pip installs, whether PROGRAMS are needed, then what to run
     "images": (".[dev]", True, ["python tests/deploy/image_steps.py"]),
     "programs": (None, True, []),
     "protos": (".[dev]", True, ["python protos/generate.py"]),
-    "test": (".[dev,train,scada]", True, [*CHECKS, "pytest -n 4 --dist worksteal"]),  # many tests wait on real time
+    "test": (".[dev,train,scada]", True, [*CHECKS, "pytest -n 4 --dist loadfile"]),  # many tests wait on real time
 }
 SEARCH_PATH = os.pathsep.join([str(PROGRAMS_HOME / "bin"), *os.get_exec_path()])
 

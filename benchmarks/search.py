@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from fishway.cli.wiring import cores
+from fishway.core.nearest import nearest
 from fishway.core.pictures import read_picture
 from fishway.embedder.folder_vectors import vectors_of
-from fishway.embedder.nearest import nearest
 from fishway.embedder.search_model import search_backbone
 from fishway.inference.dinov2 import DEFAULT_BACKBONE
 from fishway.inference.viewing import Reading

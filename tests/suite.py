@@ -25,6 +25,9 @@ class Service(Process):
     def __init__(self, words, folder, variables):
         port, self.metrics_port = free_port(), free_port()
         self.address = f"{HOST}:{port}"
+        if words[0] == "serve":
+            self.page = f"{HOST}:{free_port()}"
+            variables = {"FISHWAY_PAGE__LISTEN": self.page} | variables
         command = [*FISHWAY, *words, "--listen", self.address, "--metrics", f"{HOST}:{self.metrics_port}"]
         super().__init__(command, folder / f"{words[0]}-{port}.log", environment(**variables), folder, port)
 

@@ -83,3 +83,11 @@ groups:
         annotations:
           summary: Results cannot read the ledger.
           runbook: docs/monitoring.md#fishwayledgerdown
+
+      - alert: FishwayCertificateExpiring
+        expr: min by (service) (fishway_certificate_expiry_seconds) - time() < 14 * 86400
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate that {{ $labels.service }} started with ends within two weeks."
+          runbook: docs/monitoring.md#fishwaycertificateexpiring

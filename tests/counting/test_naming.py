@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from species_kit import read_rows, write_backbone
 from sqlalchemy import select
 
 from entries import EAST, NOON_S, counted, passage, totals
@@ -67,6 +68,32 @@ def test_counted_footage_is_named_without_detecting_again_and_a_person_is_not_ov
     assert [row["species"] for row in first.rows] == ["unknown"] * 3
     assert later.rows == named.rows
     assert stored(ledger, "corrected_species") == [("eel",), ("chub",), (NOT_A_FISH,)]
+
+
+def test_species_are_learned_from_reviews_applied_to_the_rest_and_searched(count, fishway, tmp_path, monkeypatch):
+    colours = [RED, GREEN] * 5
+    fish = [painted(swimmer(2 + 3 * turn, seed=2 + turn % 3), colour) for turn, colour in enumerate(colours)]
+    ids = [row["passage_id"] for row in count(encode(tmp_path / "run.mp4", film(fish, 32).pictures())).rows]
+    ledger, names = Ledger(Path("fishway-data")), ["char", "chub"] * 3 + ["eel"]
+    assert "Fewer than two species" in fishway("species", "learn", "--out", "river").err
+    with ledger.database.writing() as connection:
+        correct(
+            connection,
+            [Review(key, "a reviewer", Direction.UP, name) for key, name in zip(ids, names[:6], strict=False)],
+        )
+
+    learned = fishway("species", "learn", "--out", "river", "--backbone", write_backbone(tmp_path / "tiny"), "--json")
+    with ledger.database.writing() as connection:
+        correct(connection, [Review(ids[6], "a reviewer", Direction.UP, "eel")])
+    (tmp_path / "run.mp4").unlink()
+    applied, again = (fishway("species", "apply", "river") for _ in range(2))
+    found = fishway("search", ledger.media.picture(ids[1]), "--species", "river", "--top", 5, "--csv", "found.csv")
+
+    assert (learned.summary["fish"], learned.summary["accuracy"], applied.status) == (6, 1, 0)
+    assert [name for (name,) in stored(ledger, "corrected_species")] == [*names, "chub", "char", "chub"]
+    assert "No passage with a picture is left" in again.out
+    assert (found.status, {Path(row["match"]).stem for row in read_rows(Path("found.csv"))}) == (0, set(ids[1::2]))
+    assert "Give --species" in fishway("search", ledger.media.picture(ids[1])).err
 
 
 def test_a_fish_that_never_fits_the_picture_has_no_length(count, tmp_path):

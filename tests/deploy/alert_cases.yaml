@@ -158,6 +158,20 @@ tests:
               summary: Results cannot read the ledger.
               runbook: docs/monitoring.md#fishwayledgerdown
 
+  - name: a certificate that ends within two weeks is named by its service
+    interval: 1m
+    input_series:
+      - {series: 'fishway_certificate_expiry_seconds{service="tracker"}', values: 1000000x20}
+      - {series: 'fishway_certificate_expiry_seconds{service="results"}', values: 2000000x20}
+    alert_rule_test:
+      - alertname: FishwayCertificateExpiring
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: tracker}
+            exp_annotations:
+              summary: The certificate that tracker started with ends within two weeks.
+              runbook: docs/monitoring.md#fishwaycertificateexpiring
+
   - name: a second results replica, or a counted archive, adds no live fish
     interval: 1m
     input_series:

@@ -39,8 +39,8 @@ def test_systemd_finds_nothing_wrong_in_the_units(units):
     assert ran.returncode == 0 and "fishway" not in ran.stderr, ran.stderr
 
 
-def test_the_service_serves_and_the_backup_keeps_the_latest_fourteen(units, tmp_path):
-    camera = f"{{url: 'rtsp://{HOST}:{free_port()}/window', upstream: left}}"
+def test_the_service_serves_and_the_backup_keeps_the_latest_fourteen(units, tmp_path, clip):
+    camera = f"{{loop: '{clip}', upstream: left}}"
     (tmp_path / "etc/fishway/sites.yaml").write_text(f"sites: {{weir: {{cameras: {{window: {camera}}}}}}}")
     backups = tmp_path / "var/backups/fishway"
     earlier = [backups / f"ledger-202001{day:02}T000000Z" for day in range(1, 15)]

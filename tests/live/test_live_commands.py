@@ -86,7 +86,9 @@ def test_doctor_says_what_works_and_how_to_mend_the_rest(rtsp, suite, clip, tmp_
 
 
 def test_the_live_demo_counts_three_cameras_into_a_ledger_of_its_own(suite):
-    ran = suite.command("demo", "--live", "--duration", 15, FISHWAY_LISTEN=f"{HOST}:{free_port()}")
+    ran = suite.command(
+        "demo", "--live", "--duration", 15, **{f"FISHWAY_{key}": free_port() for key in ("LISTEN", "PAGE__LISTEN")}
+    )
 
     rows = [line.split() for line in ran.stdout.splitlines() if "-weir" in line or "-dam" in line]
     assert (ran.returncode, [row[1] for row in rows]) == (0, ["ladder", "east", "west"])

@@ -1,5 +1,6 @@
 """What every service does for any gRPC client."""
 
+import http.client
 import json
 import subprocess
 import sys
@@ -26,7 +27,7 @@ from fishway.rpc.channels import Link
 from fishway.rpc.limits import MOST_STREAMS_A_CLIENT
 from fishway.v1 import common_pb2, detector_pb2, detector_pb2_grpc, embedder_pb2, embedder_pb2_grpc
 from footage import ROOT, film, swimmer, wall
-from servers import program
+from servers import program, wait_until
 from suite import STAGES, Suite
 
 PICTURE = next(film([swimmer(0)], 1).pictures())[1]
@@ -183,6 +184,14 @@ def test_on_sigterm_a_replica_drains_and_its_streams_go_on_at_another(suite):
     assert busy.terminate() == 0
     assert [found.boxes.tolist() for found in replies] == [first.boxes.tolist()] * 59
     assert [json.loads(line)["message"] for line in busy.log.splitlines()] == ["Serving", "Stopped"]
+
+
+def test_serve_also_serves_the_page(served):
+    wait_until(lambda: '"Serving"' in served.log)
+    connection = http.client.HTTPConnection(served.page, timeout=30)
+    connection.request("GET", "/")
+
+    assert b"<title>" in connection.getresponse().read()
 
 
 def test_a_port_that_is_taken_is_an_error(served, suite):

@@ -3,8 +3,8 @@ import time
 import numpy as np
 import pytest
 
+from fishway.core.nearest import nearest
 from fishway.core.pictures import read_picture
-from fishway.embedder.nearest import nearest
 from fishway.embedder.species import SpeciesModel
 from fishway.inference.viewing import Reading
 from fishway.trainer.species_folder import read_folder

@@ -18,7 +18,6 @@ from fishway.core.settings import Settings
 from fishway.ingest.live.examination import examine
 from fishway.results.ledger.database import FILE_NAME
 from fishway.results.ledger.media import RESERVED_BYTES
-from fishway.rpc.certificates import expiry
 from fishway.rpc.tls import Credentials, credentials_for
 
 RENEW_WITHIN_DAYS = 14
@@ -78,8 +77,7 @@ def _data_folder(wiring: Wiring) -> str:
 
 def _certificates(wiring: Wiring) -> str:
     assert wiring.settings.certs is not None
-    own = Credentials.read(wiring.settings.certs)
-    ends = min(expiry(own.certificate), expiry(own.authority))
+    ends = Credentials.read(wiring.settings.certs).expiry
     if (ends - datetime.now(UTC)).days < RENEW_WITHIN_DAYS:
         raise UsageError(f"They are good only until {ends:%Y-%m-%d}. Run `fishway certs` again.")
     return f"good until {ends:%Y-%m-%d}"

@@ -20,7 +20,7 @@ def run_live_demo(settings: Settings, config: Path, duration_s: float) -> NoRetu
     terminal.say(
         f"Three cameras play it again and again, as {config} says. The first counts take 20 s. Ctrl-C ends it."
     )
-    terminal.say(f"In another terminal, try: fishway status --config {config}")
+    terminal.say(f"The page is at {node.page} In another terminal, try: fishway status --config {config}")
 
     def table() -> Table:
         live = [each for each in node.wiring.results.survey().cameras if each.watermark_s]

@@ -19,7 +19,7 @@ from fishway.core.errors import FishwayError, UsageError
 from fishway.core.settings import Settings
 from fishway.core.stages import ServiceStatus
 from fishway.rpc.channels import Link
-from fishway.rpc.metrics import serve_metrics
+from fishway.rpc.metrics import note_expiry, serve_metrics
 from fishway.rpc.server import Server
 from fishway.rpc.servicers import StatusServicer
 from fishway.rpc.tls import credentials_for
@@ -39,7 +39,8 @@ class Node:
         self._failure: str | None = None
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self.stopping.set())
-        credentials_for([address], settings.certs)
+        if own := credentials_for([address], settings.certs):
+            note_expiry(own)
         self.wiring = wiring = Hosting(settings, services)
         if len(services) > 1:  # a service alone waits for the others, which may start in any order
             wiring.check(*STAGES)
@@ -51,10 +52,18 @@ class Node:
         self._server = Server(servicers, address, settings.certs, settings.probe)
         if settings.metrics:
             serve_metrics(settings.metrics, settings.certs)
+        has_page = Service.RESULTS in services and (len(services) > 1 or "page" in settings.model_fields_set)
+        self.page = self._start_page() if has_page else None
         self._cameras = self._start_cameras(replica) if Service.INGEST in services else []
         devices = {status.name: status.device for status, _ in offers if status.device}
         names = [status.name for status, _ in offers]
-        facts = {"address": address, "services": names, "devices": devices, "cameras": len(self._cameras)}
+        facts = {
+            "address": address,
+            "services": names,
+            "page": self.page,
+            "devices": devices,
+            "cameras": len(self._cameras),
+        }
         log.info("Serving", extra=facts)
 
     def finish_counting(self) -> None:
@@ -78,6 +87,13 @@ class Node:
     def _fail(self, message: str) -> None:
         self._failure = message
         self.stopping.set()
+
+    def _start_page(self) -> str:
+        from fishway.results.page.server import start_page
+        from fishway.tracker.line_check import check_line
+
+        settings = self.wiring.settings
+        return start_page(self.wiring.ledger, settings, self.wiring.enhancer(settings.enhancement), check_line)
 
     def _start_bridge(self, own_results: Address | None) -> ServiceStatus:
         """It is a client of the read API even when this process serves that."""

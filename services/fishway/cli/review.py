@@ -33,7 +33,7 @@ def review(
     from fishway.cli.report import existing_ledger
     from fishway.cli.wiring import Wiring
     from fishway.core.addresses import Address
-    from fishway.core.choices import Service
+    from fishway.core.choices import Enhancement, Service
     from fishway.core.settings import Settings
     from fishway.results.page.server import PageServer
     from fishway.tracker.line_check import check_line
@@ -46,7 +46,8 @@ def review(
     wiring = Wiring(settings)
     wiring.check(Service.ENHANCER)
     with existing_ledger(config, data) as ledger, terminal.showing_logs(), suppress(KeyboardInterrupt):
-        page = PageServer(ledger, settings, wiring.enhancer(settings.enhancement), check_line)
+        enhancer = wiring.enhancer(Enhancement.MSRCP)  # it keeps the hues, by which people tell species apart
+        page = PageServer(ledger, settings, enhancer, check_line)
         terminal.say(f"The page is at {page.address} Press Ctrl-C to stop.", stderr=False)
         if browser and sys.stdout.isatty() and settings.page.listen.is_loopback:
             webbrowser.open(page.address)

@@ -1,5 +1,6 @@
 """`fishway serve` and `fishway run`."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,7 +25,7 @@ def serve(
     species: Species = None,
     device: DeviceFlag = None,
 ) -> None:
-    """Run every service on this machine, and count the cameras in the settings."""
+    """Run every service and the page on this machine, and count the cameras in the settings."""
     from fishway.core.settings import Settings
 
     flags = {"data": data, "listen": listen, "metrics": metrics, "certs": certs, "detector": detector, "device": device}
@@ -74,6 +75,8 @@ def _run_node(name: str, settings: "Settings", services: list[Service], port: in
 
     log_as_json(name)
     node = Node(settings, services, settings.listen or Address("127.0.0.1", port), replica)
+    if node.page and sys.stdout.isatty():
+        print(f"The page is at {node.page} Press Ctrl-C to stop.")
     while not node.stopping.wait(1):  # Windows delivers Ctrl-C only between waits
         pass
     node.stop()

@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fishway.cli.options import AsJson, DeviceFlag
+from fishway.cli.options import AsJson, Config, Data, DeviceFlag
 from fishway.cli.outputs import check_outputs
 from fishway.core.choices import Device
 from fishway.core.errors import UsageError
 
 if TYPE_CHECKING:
     from fishway.inference.viewing import Reading
+    from fishway.trainer.species_folder import LabelledFolder
     from fishway.trainer.species_job import Learned
 
 app = typer.Typer(no_args_is_help=True, help="Learn species from pictures, and name fish.")
 
 Images = Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures, folders of them, or wildcards.")]
 Csv = Annotated[Path | None, typer.Option("--csv", metavar="OUT", help="Write the rows there, instead of a table.")]
+Site = Annotated[str | None, typer.Option(metavar="NAME", help="Only this site's passages.")]
 Backbone = Annotated[
     str | None,
     typer.Option(metavar="NAME|DIR", help="DINOv2 weights on Hugging Face or in a folder; the small ones by default."),
@@ -30,21 +32,27 @@ Backbone = Annotated[
 
 @app.command()
 def learn(
-    folder: Annotated[Path, typer.Argument(help="FOLDER/<label>/*.jpg, with an optional groups.csv.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The species file to write.")],
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="FOLDER/<label>/*.jpg, with an optional groups.csv; or else the ledger's reviews."),
+    ] = None,
+    config: Config = None,
+    data: Data = None,
+    site: Site = None,
     backbone: Backbone = None,
     most_pictures: Annotated[
         int | None, typer.Option(min=10, max=10_000, help="Learn from no more than this many; 2,000 by default.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn species from a folder of pictures, and report how well it names fish that it has not seen."""
+    """Learn species from reviewed passages or from pictures, and report how well it names other fish."""
     from fishway.cli import terminal
     from fishway.inference.dinov2 import DEFAULT_BACKBONE, locate_weights
     from fishway.trainer.species_folder import read_folder
     from fishway.trainer.species_job import MOST_PICTURES, learn_species
 
-    found = read_folder(folder)
+    found = read_folder(folder) if folder else _reviewed(config, data, site)
     weights = locate_weights(backbone or DEFAULT_BACKBONE)
     check_outputs([out], [*found.files, weights])
     with reading_pictures("Learning") as reading:
@@ -85,6 +93,50 @@ def identify(
         ]
     give_table(csv, ("file", "species", "confidence"), rows)
     finish(reading)
+
+
+@app.command()
+def apply(
+    file: Annotated[Path, typer.Argument(help="A species file from `fishway species learn`.")],
+    config: Config = None,
+    data: Data = None,
+    site: Site = None,
+    device: DeviceFlag = None,
+) -> None:
+    """Name the ledger's passages from their stored pictures. What a person has decided stands."""
+    from fishway.cli import terminal
+    from fishway.cli.report import existing_ledger
+    from fishway.cli.species_apply import apply_model
+    from fishway.cli.wiring import Wiring
+    from fishway.core.choices import Service
+    from fishway.core.settings import Settings
+    from fishway.inference.viewing import Reading
+
+    wiring, reading = Wiring(Settings.load({"species": file, "device": device}, config)), Reading()
+    wiring.check(Service.EMBEDDER)
+    wiring.species_model()
+    with existing_ledger(config, data) as ledger:
+        names, reading.failures = apply_model(ledger, wiring.embedder, site)
+    if names:
+        terminal.show(terminal.table(["Species"], names.most_common(), ["Passages"]))
+    else:
+        terminal.say("No passage with a picture is left for this model to name.", stderr=False)
+    finish(reading)
+
+
+def _reviewed(config: Path | None, data: Path | None, site: str | None) -> "LabelledFolder":
+    from fishway.cli.report import existing_ledger
+    from fishway.results.ledger.pictured import reviewed
+    from fishway.trainer.species_folder import Example, LabelledFolder
+
+    with existing_ledger(config, data) as ledger:
+        fish = list(reviewed(ledger, site))
+    if len({each.label for each in fish}) < 2:
+        raise UsageError(
+            "Fewer than two species have been named. Name some fish with `fishway review`, or give a folder."
+        )
+    examples = [Example(picture, label, key) for key, pictures, label in fish if label for picture in pictures]
+    return LabelledFolder(examples=examples, files=[each.picture for each in examples], failures=[], notes=[])
 
 
 @contextmanager

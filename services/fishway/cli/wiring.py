@@ -192,9 +192,12 @@ class Wiring:
     def models(self) -> "Models":
         from fishway.ingest.recipes import Models
 
-        species = self.embedder.species_model()
-        self._check_model(Service.EMBEDDER, "--species", self.settings.species, species)
-        return Models(self.described_detector().model, species)
+        return Models(self.described_detector().model, self.species_model())
+
+    def species_model(self) -> str:
+        running = self.embedder.species_model()
+        self._check_model(Service.EMBEDDER, "--species", self.settings.species, running)
+        return running
 
     def _check_model(self, service: Service, flag: str, file: Path | None, running: str) -> None:
         if self.link(service) and file and not (file.is_file() and file_digest(file) == running):

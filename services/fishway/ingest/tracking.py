@@ -14,6 +14,10 @@ from fishway.core.tracking import Batch, Opening, Tracked
 RENEWED_AFTER_S = 40.0  # a stream never moves to a new replica by itself
 
 
+class Rewound(ServiceError):
+    """The batches that the tracker needs are no longer kept."""
+
+
 class Tracking:
     """Keeps each batch until the tracker says that it is safe. `opening` gives a higher epoch each time."""
 
@@ -60,7 +64,7 @@ class Tracking:
             if self._replies is None:
                 position_s = self._open().position_s
                 if position_s < self._forgotten_s:
-                    raise ServiceError("The ledger has gone back in time, so counting must resume from its watermark.")
+                    raise Rewound("The ledger has gone back in time, so counting must resume from its watermark.")
                 for batch in list(self.unsafe)[:-1]:
                     if batch.until_s > position_s:
                         self._exchange(batch)

@@ -61,10 +61,6 @@ class Authority:
         (folder / AUTHORITY).write_bytes(self._certificate.public_bytes(serialization.Encoding.PEM))
 
 
-def expiry(certificate: bytes) -> datetime:
-    return x509.load_pem_x509_certificate(certificate).not_valid_after_utc
-
-
 def _builder(
     subject: x509.Name, issuer: x509.Name, key: ec.EllipticCurvePrivateKey, days: int
 ) -> x509.CertificateBuilder:

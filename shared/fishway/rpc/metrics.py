@@ -10,7 +10,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 from fishway.core.addresses import Address
 from fishway.core.errors import UsageError
-from fishway.rpc.tls import AUTHORITY, CERTIFICATE, KEY, credentials_for
+from fishway.rpc.tls import AUTHORITY, CERTIFICATE, KEY, Credentials, credentials_for
 
 prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -41,6 +41,10 @@ class StageMetrics:
             yield
         finally:
             self._busy.inc(time.perf_counter() - began_s)
+
+
+def note_expiry(own: Credentials) -> None:
+    Gauge("fishway_certificate_expiry_seconds", "When those in use end").set(own.expiry.timestamp())
 
 
 def serve_metrics(address: Address, certs: Path | None) -> None:

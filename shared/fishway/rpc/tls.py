@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -35,6 +36,14 @@ class Credentials:
                 f"{CERTIFICATE} and {KEY}, as does each role's folder that `fishway certs` makes."
             ) from None
         return cls(folder, *contents)
+
+    @property
+    def expiry(self) -> datetime:
+        """The certificate's, or that of its last authority if that is sooner."""
+        from cryptography import x509
+
+        own, authorities = map(x509.load_pem_x509_certificates, (self.certificate, self.authority))
+        return min(own[0].not_valid_after_utc, max(each.not_valid_after_utc for each in authorities))
 
 
 def credentials_for(addresses: Iterable[Address], certs: Path | None) -> Credentials | None:

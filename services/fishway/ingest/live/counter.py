@@ -21,7 +21,7 @@ from fishway.ingest.looks import Effort
 from fishway.ingest.observer import Observer
 from fishway.ingest.recipes import Models, whole_recipe
 from fishway.ingest.sieve import Sieve
-from fishway.ingest.tracking import Tracking
+from fishway.ingest.tracking import Rewound, Tracking
 
 MOST_UNSAFE_BATCHES = 300  # about a second each; beyond that, the footage waits in the spool
 
@@ -47,8 +47,13 @@ class Counter:
         self._errands = Errands(camera, spool, stages.results, stages.embedder, self.effort, settings.clips.save)
 
     def run(self, is_finished: Callable[[], bool]) -> None:
-        while not self._count(patiently(self._read_setup, self._stages.patience_s), is_finished):
-            log.info("A camera has a new set-up", extra={"camera": self._camera})
+        while True:
+            try:
+                if self._count(patiently(self._read_setup, self._stages.patience_s), is_finished):
+                    return
+                log.info("A camera has a new set-up", extra={"camera": self._camera})
+            except Rewound as news:
+                log.info("The spool is read again", extra={"camera": self._camera, "cause": str(news)})
 
     def _count(self, setup: Setup | None, is_finished: Callable[[], bool]) -> bool:
         """Whether it got to the end. It leaves off when someone changes the set-up."""

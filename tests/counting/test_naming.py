@@ -96,6 +96,18 @@ def test_species_are_learned_from_reviews_applied_to_the_rest_and_searched(count
     assert "Give --species" in fishway("search", ledger.media.picture(ids[1])).err
 
 
+def test_reviews_keep_their_species_and_follow_a_direction_that_is_put_right(count, clip):
+    named, reversed_, rejected = (row["passage_id"] for row in count(clip, "--upstream", "left").rows)
+    ledger = Ledger(Path("fishway-data"))
+    decisions = [(named, Direction.DOWN), (reversed_, Direction.DOWN), (rejected, None)]
+    with ledger.database.writing() as connection:
+        correct(connection, [Review(key, "a reviewer", direction, "eel") for key, direction in decisions])
+
+    count(clip, "--upstream", "right")
+
+    assert stored(ledger, "corrected_direction", "corrected_species") == [("up", "eel"), ("down", "eel"), (None, "eel")]
+
+
 def test_a_fish_that_never_fits_the_picture_has_no_length(count, tmp_path):
     ran = count(
         encode(tmp_path / "long.mp4", film([swimmer(4, length=1.3, takes_s=6)], 9).pictures()), "--width-cm", 80

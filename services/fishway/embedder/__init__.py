@@ -1,1 +1,1 @@
-"""Appearance vectors that tell one fish from another."""
+"""Re-ID vectors, species and search."""

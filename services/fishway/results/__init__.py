@@ -1,1 +1,1 @@
-"""Passages as users read them, and their comparison with a tally."""
+"""The ledger, and passages as users read them."""

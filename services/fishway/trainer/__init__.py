@@ -1,1 +1,1 @@
-"""Training the models. Only this package imports torch."""
+"""Training the models, and learning species. Only this package imports torch."""

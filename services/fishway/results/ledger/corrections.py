@@ -111,8 +111,13 @@ def add_missed(
     return correct(connection, [Review(key, author, direction, species)])[key]
 
 
-def hand_on(connection: Connection, old: Mapping[str, Row], new: dict[str, dict[str, Any]]) -> list[Row]:
-    """Give the same fish in a new count its corrections. Gives the reviewed rows that it lacks, which must be kept."""
+def hand_on(
+    connection: Connection, old: Mapping[str, Row], new: dict[str, dict[str, Any]], is_turned: bool
+) -> list[Row]:
+    """Give the same fish in a new count its corrections. Gives the reviewed rows that it lacks, which must be kept.
+
+    If upstream has been turned, a reviewer who left a direction as it was had only gone by the wrong arrow.
+    """
     dropped = {key: row for key, row in old.items() if key not in new}
     added = [row for key, row in new.items() if key not in old]
     same = [(old[key], new[key]) for key in old.keys() & new.keys()]
@@ -120,6 +125,8 @@ def hand_on(connection: Connection, old: Mapping[str, Row], new: dict[str, dict[
         if earlier["species"] == later["species"]:  # or else the new count has the later word
             later |= {column: earlier[column] for column in rows.MODEL_COLUMNS}
         later |= _settled(later | {column: earlier[column] for column in _REVIEW_COLUMNS})
+        if is_turned and earlier["corrected_direction"] == earlier["direction"]:
+            later["corrected_direction"] = later["direction"]
         if dropped.pop(earlier["id"], None) and earlier["revision"]:
             connection.execute(reviews.update().filter_by(passage_id=earlier["id"]).values(passage_id=later["id"]))
     return [row for row in dropped.values() if row["revision"]]

@@ -1,5 +1,6 @@
 """A recording's part of the ledger. Each count of some footage takes the place of the one before."""
 
+import json
 from dataclasses import asdict, astuple
 from operator import itemgetter
 
@@ -95,11 +96,13 @@ def _replace_passages(
         if old[key]["recording_id"] in replaced:
             new[key] |= {column: old[key][column] for column in rows.EVIDENCE_COLUMNS}
 
+    recipes = connection.scalars(select(runs.c.recipe).where(runs.c.id.in_({row["run_id"] for row in old.values()})))
+    is_turned = len({json.loads(recipe).get("upstream") for recipe in (*recipes, file.recipe)}) > 1
     kept = [
         {**row, "standing": ADDED if row["standing"] == ADDED else SUPERSEDED}
         | {"recording_id": file.fingerprint.id, "camera_id": camera}
         | {"unix_s": None if file.start_s is None else file.start_s + row["offset_s"]}
-        for row in hand_on(connection, old, new)
+        for row in hand_on(connection, old, new, is_turned)
     ]
     if old:
         connection.execute(passages.delete().where(passages.c.id.in_(old)))

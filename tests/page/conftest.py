@@ -56,11 +56,11 @@ def browser():
 
 
 @pytest.fixture
-def open_tab(browser):
+def open_tab(browser, address):
     """A script's error, a breach of the content policy or a request to another place fails the test."""
     tabs, faults = [], []
 
-    def opened(address, place, author=AUTHOR, **options):
+    def opened(place, author=AUTHOR, **options):
         tabs.append(tab := new_tab(browser, author, **options))
         tab.on("pageerror", lambda error: faults.append(error.stack))
         tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))

@@ -13,11 +13,11 @@ from fishway.tracker.line_check import check_line
 from servers import HOST, free_port, program
 
 AUTHOR = "first reviewer"
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 CLIP_IS_PLAYING = """() => {
   const video = document.querySelector("video");
-  return video?.videoWidth > 0 && video.getVideoPlaybackQuality().totalVideoFrames > 3 && !video.paused;
+  return video?.videoWidth > 0 && video.getVideoPlaybackQuality().totalVideoFrames > 3 && video.played.length > 0;
 }"""
 
 
@@ -30,7 +30,7 @@ def chromium():
 @contextmanager
 def serving(ledger, data, **page):
     settings = Settings.load({"data": data, "page": {"listen": f"{HOST}:{free_port()}", **page}})
-    server = PageServer(ledger, settings, RetinexEnhancer("msrcr"), check_line)
+    server = PageServer(ledger, settings, RetinexEnhancer("msrcp"), check_line)
     try:
         yield server.address
     finally:

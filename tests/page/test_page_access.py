@@ -6,7 +6,6 @@ import stat
 import sys
 from contextlib import closing
 
-import httpx
 import pytest
 from page_rig import client, decision
 
@@ -155,7 +154,13 @@ def test_review_serves_a_ledger_and_refuses_a_folder_without_one(small, fishway,
     assert "has no ledger" in fishway("review", "--listen", free_port()).err
     assert "--listen cannot be" in fishway("review", "--listen", "no port").err
 
-    command = [*FISHWAY, "review", "--data", tmp_path / "data", "--listen", str(port := free_port())]
-    with Process(command, tmp_path / "review.log", environment(), port=port) as review:
+    config = tmp_path / "sites.yaml"
+    config.write_text(f"data: data\npage:\n  listen: {(port := free_port())}\n  species: [eel, trout]\n")
+    command = [*FISHWAY, "review", "--config", config]
+    with (
+        Process(command, tmp_path / "review.log", environment(), port=port) as review,
+        client(f"http://{HOST}:{port}/") as api,
+    ):
         wait_until(lambda: f"http://{HOST}:{port}/" in review.log)
-        assert httpx.get(f"http://{HOST}:{port}/api/overview", trust_env=False, timeout=60).json()[0]["name"] == "weir"
+        assert api.get("overview").json()[0]["name"] == "weir"
+        assert api.get("catalogue").json()["species"] == ["eel", "trout"]

@@ -53,8 +53,8 @@ def drag(tab, start, end):
         step()
 
 
-def test_one_key_confirms_names_reverses_or_rejects_and_undo_takes_each_back(open_tab, address, api):
-    tab = open_tab(address, "review?order=time")
+def test_one_key_confirms_names_reverses_or_rejects_and_undo_takes_each_back(open_tab, api):
+    tab = open_tab("review?order=time")
 
     keys = [press(tab, key) for key in ("Enter", "2", "r", "x", "f")]
     tab.keyboard.press("n")
@@ -71,8 +71,8 @@ def test_one_key_confirms_names_reverses_or_rejects_and_undo_takes_each_back(ope
     assert [(each["author"], each["species"]) for each in history] == [(AUTHOR, "拉萨裂腹鱼"), (AUTHOR, None)]
 
 
-def test_undo_steps_back_through_several_decisions_on_one_fish(open_tab, address, api):
-    tab = open_tab(address, "review?order=time")
+def test_undo_steps_back_through_several_decisions_on_one_fish(open_tab, api):
+    tab = open_tab("review?order=time")
     for key in ("1", "ArrowLeft", "r"):
         press(tab, key)
     assert stored(api)[0] == ("salmon", "down")
@@ -84,9 +84,9 @@ def test_undo_steps_back_through_several_decisions_on_one_fish(open_tab, address
 
 
 @pytest.mark.parametrize("index", [2, 5], ids=["H.264", "H.265"])
-def test_the_clip_loops_with_the_box_on_the_fish(open_tab, address, api, index):
+def test_the_clip_loops_with_the_box_on_the_fish(open_tab, api, index):
     fish = api.get("passages", params={"order": "time"}).json()[index]
-    tab = open_tab(address, f"review?first={fish['id']}")
+    tab = open_tab(f"review?first={fish['id']}")
     until(tab, CLIP_IS_PLAYING)
 
     tab.evaluate("document.querySelector('video').addEventListener('seeked', () => (window.hasLooped = true))")
@@ -112,8 +112,8 @@ def test_the_clip_loops_with_the_box_on_the_fish(open_tab, address, api, index):
     )
 
 
-def test_two_reviewers_cannot_overwrite_each_other_unseen(open_tab, address, api):
-    one, other = (open_tab(address, "review?order=time", name) for name in (AUTHOR, "second reviewer"))
+def test_two_reviewers_cannot_overwrite_each_other_unseen(open_tab, api):
+    one, other = (open_tab("review?order=time", name) for name in (AUTHOR, "second reviewer"))
 
     press(one, "1")
     other.keyboard.press("x")
@@ -129,8 +129,8 @@ def test_two_reviewers_cannot_overwrite_each_other_unseen(open_tab, address, api
     expect(one.get_by_role("dialog")).to_contain_text("second reviewer: 拉萨裂腹鱼, down")
 
 
-def test_on_a_tablet_touch_does_it_all_and_nothing_overflows(open_tab, address, api):
-    tab = open_tab(address, "review?order=time", author=None, **TABLET)
+def test_on_a_tablet_touch_does_it_all_and_nothing_overflows(open_tab, api):
+    tab = open_tab("review?order=time", author=None, **TABLET)
 
     tab.get_by_role("button", name="salmon").tap()
     answer(tab, "OK", Name="审核")
@@ -149,8 +149,8 @@ def test_on_a_tablet_touch_does_it_all_and_nothing_overflows(open_tab, address, 
         expect(tab.get_by_text("This cannot be shown")).to_have_count(0)
 
 
-def test_the_grid_names_many_at_once_and_finds_similar_fish(open_tab, address, api):
-    tab = open_tab(address, "grid?order=time")
+def test_the_grid_names_many_at_once_and_finds_similar_fish(open_tab, api):
+    tab = open_tab("grid?order=time")
     tiles = tab.get_by_role("listbox").get_by_role("option")
 
     tiles.nth(1).click()
@@ -170,9 +170,9 @@ def test_the_grid_names_many_at_once_and_finds_similar_fish(open_tab, address, a
     assert [tiles.nth(n).get_attribute("data-id") for n in (0, 1)] == [ids[4], ids[1]]  # one fish, in both files
 
 
-def test_a_missed_fish_is_added_while_watching_an_h265_recording(open_tab, address, api):
+def test_a_missed_fish_is_added_while_watching_an_h265_recording(open_tab, api):
     recording = api.get("recordings", params={"camera": 1}).json()[1]
-    tab = open_tab(address, f"footage?recording={recording['id']}&at=5")
+    tab = open_tab(f"footage?recording={recording['id']}&at=5")
     until(tab, CLIP_IS_PLAYING)
 
     tab.keyboard.press("m")
@@ -187,7 +187,7 @@ def test_a_missed_fish_is_added_while_watching_an_h265_recording(open_tab, addre
 
 
 def test_the_line_arrow_region_and_scale_are_drawn_on_a_frame(open_tab, address, season):
-    tab = open_tab(address, "setup")
+    tab = open_tab("setup")
 
     drag(tab, (0.1, 0.5), (0.9, 0.5))
     tab.get_by_role("button", name="Save", exact=True).click()
@@ -214,8 +214,8 @@ def test_the_line_arrow_region_and_scale_are_drawn_on_a_frame(open_tab, address,
     expect(tab.locator(".facts")).to_contain_text(" cm")
 
 
-def test_the_overview_shows_unobserved_time_and_leads_to_an_hours_fish(open_tab, address):
-    tab = open_tab(address, "overview", timezone_id="America/Vancouver")
+def test_the_overview_shows_unobserved_time_and_leads_to_an_hours_fish(open_tab):
+    tab = open_tab("overview", timezone_id="America/Vancouver")
 
     expect(tab.locator(".figures dd")).to_have_text(["2", "4", "2", "0%"])
     until(tab, "document.querySelector('.camera img').naturalWidth === 320")
@@ -231,7 +231,7 @@ def test_names_stay_text_and_a_live_picture_keeps_up(open_tab, address, api, sea
     describe(season, MARKUP, [MARKUP])
     live(season, NOON_S, NOON_S + 60, [passage(NOON_S + 1, species=MARKUP)], camera=Camera(MARKUP, MARKUP))
     season.record([counted("undated", [passage(1, start_s=None)], start_s=None)])
-    tab = open_tab(address, "overview")
+    tab = open_tab("overview")
 
     expect(tab.get_by_role("heading", name=MARKUP)).to_have_count(2)
     expect(tab.get_by_text("Undated footage, in no day above: 1 up, 0 down")).to_be_visible()
@@ -244,8 +244,8 @@ def test_names_stay_text_and_a_live_picture_keeps_up(open_tab, address, api, sea
     expect(tab.get_by_text("This passage has no clip")).to_be_visible()
 
 
-def test_a_report_downloads_with_the_users_water_readings(open_tab, address):
-    tab = open_tab(address, "reports")
+def test_a_report_downloads_with_the_users_water_readings(open_tab):
+    tab = open_tab("reports")
     water = {"name": "水温.csv", "mimeType": "text/csv", "buffer": b"date,temperature\n2026-05-01,7.5\n"}
 
     tab.get_by_label("Water temperature").set_input_files(water)
@@ -264,8 +264,8 @@ def test_a_report_downloads_with_the_users_water_readings(open_tab, address):
     expect(tab.locator(".problem")).to_contain_text("水温.csv")
 
 
-def test_an_audit_is_counted_blind_and_gives_totals_with_intervals(open_tab, address):
-    tab = open_tab(address, "audit")
+def test_an_audit_is_counted_blind_and_gives_totals_with_intervals(open_tab):
+    tab = open_tab("audit")
     tab.get_by_role("button", name="Draw an audit").click()
     answer(tab, "Draw")
     tab.get_by_role("button", name="Count window 1").click()
@@ -284,13 +284,13 @@ def test_an_audit_is_counted_blind_and_gives_totals_with_intervals(open_tab, add
         tab.keyboard.press("Enter")
 
     expect(tab.get_by_role("row", name="salmon").get_by_role("cell")).to_have_text(
-        ["salmon", "0", "6 6 to 6", "2 2 to 2", "4 4 to 4"]
+        ["salmon", "0", "6 (6 to 6)", "2 (2 to 2)", "4 (4 to 4)"]
     )
     assert not [url for url in asked if "passages" in url]
 
 
 def test_signing_in_opens_the_page_and_its_clips(open_tab, address, tmp_path):
-    tab = open_tab(address, "overview", author=None)
+    tab = open_tab("reports", author=None)
     Users(tmp_path / "data" / "users.json").add(AUTHOR, "a long enough password")
 
     tab.get_by_role("link", name="Review").click()

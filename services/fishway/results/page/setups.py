@@ -69,7 +69,7 @@ def show_setup(desk: OwnDesk, camera: Number) -> dict[str, Any]:
 
 @router.put("")
 def change_setup(desk: OwnDesk, author: Author, camera: Number, change: Change) -> dict[str, Any]:
-    setup = change.drawing and change.drawing.as_setup()
+    setup = change.drawing.as_setup() if change.drawing else None
     if change.drawing and setup:
         try:
             desk.check_line(

@@ -10,7 +10,7 @@ const STATES = [
   ["all", "All"],
 ];
 const ORDERS = [
-  ["", "Most doubtful"],
+  ["", "By doubt"],
   ["time", "By time"],
 ];
 const DIRECTIONS = [

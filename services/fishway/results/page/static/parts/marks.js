@@ -19,7 +19,7 @@ export const boxMark = ([left, top, right, bottom], [width, height], kind) =>
 const points = (shares, [width, height]) => shares.map(([x, y]) => `${x * width},${y * height}`).join(" ");
 
 export function arrowMark(upstream, [x, y], [width, height], scale = 1) {
-  const placed = `translate(${x * width} ${y * height}) scale(${(scale * Math.max(width, height)) / 900})`;
+  const placed = `translate(${x * width} ${y * height}) scale(${(scale * (width + 2 * height)) / 1900})`;
   const isSideways = ANGLES[upstream] % 180 === 0;
   return svg(
     "g",

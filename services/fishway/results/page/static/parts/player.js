@@ -164,16 +164,16 @@ export class Player {
     const video = this.#video;
     this.#stage.classList.toggle("waiting", Boolean(video) && video.readyState < 2 && !video.error);
     if (!video?.videoWidth) return;
+    this.furthest = Math.max(this.furthest, this.time);
     if (!this.#isPaused && !video.seeking && this.#hasEnded()) return this.#moveOn();
     const [time, size] = [this.time, [video.videoWidth, video.videoHeight]];
     const state = `${time} ${size} ${this.#showsMarks}`;
     if (state === this.#drawn) return;
     this.#drawn = state;
-    this.furthest = Math.max(this.furthest, time);
     this.#overlay.setAttribute("viewBox", `0 0 ${size.join(" ")}`);
     fill(this.#overlay, this.#showsMarks && this.#marks(time, size));
     this.#slider.value = time;
-    this.#clock.textContent = `${clock(time - this.#slider.min, 1)} / ${clock(this.#slider.max - this.#slider.min)}`;
+    this.#clock.textContent = `${clock(time - this.#slider.min, 1)} / ${clock(this.#slider.max - this.#slider.min, 1)}`;
   }
 
   #moveOn() {

@@ -7,6 +7,7 @@ export class Queue {
   passages = [];
   index = 0;
   #fetching = Promise.resolve();
+  #isWaiting = false; // a fetch has yet to begin, and will do for any that are asked for meanwhile
 
   constructor({ first, period, ...wanted }) {
     Object.assign(this, { first, wanted });
@@ -27,10 +28,13 @@ export class Queue {
 
   // Those not yet shown are fetched afresh, which leaves out what other reviewers have decided meanwhile.
   refresh() {
+    if (this.#isWaiting) return this.#fetching;
+    this.#isWaiting = true;
     return (this.#fetching = this.#fetching.catch(() => {}).then(() => this.#fetch()));
   }
 
   async #fetch() {
+    this.#isWaiting = false;
     const shown = () => this.passages.filter((passage) => passage.wasShown || passage.id === this.first);
     const fresh = await get("passages", {
       ...this.wanted,

@@ -13,7 +13,7 @@ const sizeField = (value) =>
   field("Windows in all", h("input", { name: "size", type: "number", min: 1, value, required: true }));
 const interval = ([value, low, high]) => [
   h("b", {}, number(value)),
-  h("span", { class: "soft" }, ` ${number(low)} to ${number(high)}`),
+  h("span", { class: "soft" }, ` (${number(low)} to ${number(high)})`),
 ];
 
 function heading({ id, site, days: [first, last], drawn, author, size, done, observed_s }, ...more) {

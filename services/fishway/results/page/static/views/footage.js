@@ -116,6 +116,8 @@ export async function footage(root, query, signal) {
   });
   const addAtTime = () => addMissedFish({ camera: camera.id }, `Give the time at the site, in ${camera.zone}.`);
   const takeBack = { keys: ["z", "u"], label: "Undo", run: oneAtATime(root)(undo) };
+  const following = options[options.findIndex(([id]) => id === recording) + 1];
+  const next = { keys: ["n"], label: "Next recording", run: () => following && change({ recording: following[0] }) };
   root.append(
     h(
       "div",
@@ -127,11 +129,12 @@ export async function footage(root, query, signal) {
           "Recording",
           menu(options, recording, (id) => change({ recording: id })),
         ),
+      following && keyButton(next),
       camera.is_live && h("button", { onclick: addAtTime }, "Add a missed fish by its time"),
     ),
   );
   try {
-    if (recording) return await watch(root, camera, recording, query.at, takeBack, signal);
+    if (recording) return [next, ...(await watch(root, camera, recording, query.at, takeBack, signal))];
     root.append(
       empty(
         "No recordings here",
@@ -142,5 +145,5 @@ export async function footage(root, query, signal) {
   } catch (error) {
     root.append(empty("This recording cannot be played", error.message));
   }
-  return [takeBack];
+  return [next, takeBack];
 }

@@ -111,3 +111,13 @@ def test_the_region_the_masks_and_the_line_choose_what_counts(totals, flags, exp
     scene = film([swimmer(3, y=0.25, length=0.18), swimmer(3, "down", y=0.75, length=0.18, seed=4)], 6)
 
     assert totals(scene, *flags) == expected
+
+
+@pytest.mark.parametrize("period_px", [12, 700])
+def test_a_wall_of_even_bars_is_not_taken_for_a_smeared_picture(count, tmp_path, period_px):
+    bars = np.broadcast_to(150 + 40 * np.sin(np.arange(320) * 2 * np.pi / period_px)[:, None], (180, 320, 3))
+    scene = film([swimmer(3, y=0.12), swimmer(7)], 10, wall=bars.astype(np.uint8), noise_levels=0)
+
+    ran = count(encode(tmp_path / "bars.mp4", scene.pictures()))
+
+    assert (ran.totals, ran.summary["unobserved"]) == ((2, 0), [])

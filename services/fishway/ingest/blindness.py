@@ -9,8 +9,8 @@ from fishway.core.arrays import Pixels
 
 BLACK_LEVEL = 10
 BLACK_SHARE = 0.95  # the rest may be a printed clock, or the words NO SIGNAL
-SMEAR_ROWS = 3  # the lowest 1/3 of the picture
-SMEAR_LEVELS, SMEAR_CONTRAST = 0.2, 10  # its rows differ by less than this, and its columns by so many times more
+SMEAR_LEVELS = 0.2  # the rows of its lowest third differ by less than this
+SMEAR_CONTRAST = 5  # and those at its top by so many times more
 # An encoder can repeat a live, quiet picture exactly, but its next key frame brings fresh noise: about one level.
 # A frozen picture that is encoded again flickers by a tenth of that, and most of its frames are exact repeats.
 FROZEN_AFTER_S = 12.0
@@ -25,13 +25,16 @@ def is_black(picture: Pixels) -> bool:
 
 def is_smeared(picture: Pixels) -> bool:
     """Whether one row runs on to the bottom, as when a camera or a recorder has decoded part of a frame."""
-    low = picture[-(len(picture) // SMEAR_ROWS) :: 4]
-    downward = cv2.norm(low[1:], low[:-1], cv2.NORM_L1)
-    if downward > SMEAR_LEVELS * low.size:
+    low = picture[-(len(picture) // 3) :: 4]
+    if (downward := cv2.norm(low[1:], low[:-1], cv2.NORM_L1) / low.size) > SMEAR_LEVELS:
         return False
-    # Drawn or saturated footage is as even, but across as well.
-    across = cv2.norm(low[:, 4:], low[:, :-4], cv2.NORM_L1)
-    return across > SMEAR_CONTRAST * max(downward, SMEAR_LEVELS * low.size / 2)
+    # A plain wall is as even across. Bars or pickets are as even at the top, in most columns if a fish is there.
+    least = max(downward, SMEAR_LEVELS / 2)
+    across = cv2.norm(low[:, 4:], low[:, :-4], cv2.NORM_L1) / low.size
+    top = picture[: len(picture) // 5 : 4]
+    return across > 2 * SMEAR_CONTRAST * least and bool(
+        np.percentile(cv2.absdiff(top[1:], top[:-1]).mean(axis=(0, 2)), 20) > SMEAR_CONTRAST * least
+    )
 
 
 def is_lit(crop: Pixels) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -31,11 +32,12 @@ class TimelineTracker:
     """`results` is called only for live cameras. `streams` are the open ones, for the metrics."""
 
     def __init__(self, store: TrackStore, results: Callable[[], Results]) -> None:
-        self._store, self._results = store, cache(results)
+        self._store, self._results, self._lock = store, cache(results), threading.Lock()
         self.streams: set[Stream] = set()
 
     def track(self, opening: Opening, batches: Iterable[Batch]) -> Iterator[Tracked]:
-        results = self._results() if opening.camera else None
+        with self._lock:  # the first call opens the ledger
+            results = self._results() if opening.camera else None
         if results and results.survey(cameras=False).ledger != opening.ledger:
             raise ServiceError(
                 "The tracker writes to another ledger than ingest does. Give both the same FISHWAY_SERVICES__RESULTS."

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from footage import ROOT
+from suite import environment
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 
@@ -46,11 +47,15 @@ def test_the_demo_counts_rightly_outside_the_checkout(wheel, tmp_path, source):
     assert (tmp_path / "fishway-demo/annotated.mp4").stat().st_size > 50_000
 
 
-def test_counting_loads_neither_torch_nor_the_plotting_library(clip, tmp_path):
+def test_counting_loads_no_library_that_it_does_not_need_and_no_telemetry(clip, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "fishway.cli", "count", clip]
 
-    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    home = {"HOME": tmp_path / "home", "XDG_CACHE_HOME": tmp_path / "home/cache"}
+    env = {name: value for name, value in environment(**home).items() if name != "ORT_DISABLE_TELEMETRY"}
+
+    ran = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True)
 
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "onnxruntime" in loaded
-    assert not loaded & {"torch", "matplotlib", "openpyxl"}
+    assert not loaded & {"torch", "matplotlib", "openpyxl", "grpc", "alembic", "fastapi"}
+    assert not list(tmp_path.rglob(".onnxruntime"))

@@ -108,6 +108,17 @@ def test_reviews_keep_their_species_and_follow_a_direction_that_is_put_right(cou
     assert stored(ledger, "corrected_direction", "corrected_species") == [("up", "eel"), ("down", "eel"), (None, "eel")]
 
 
+def test_a_review_follows_a_slow_fish_to_a_line_that_is_moved(count, tmp_path):
+    video = encode(tmp_path / "slow.mp4", film([swimmer(8, takes_s=14)], 16, rate=8).pictures(), rate=8)
+    (row,) = count(video).rows
+    ledger = Ledger(Path("fishway-data"))
+    with ledger.database.writing() as connection:
+        correct(connection, [Review(row["passage_id"], "a reviewer", Direction.UP, "eel")])
+
+    assert count(video, "--line", "0.15,0,0.15,1").offsets_s[0] < float(row["offset_s"]) - 3
+    assert stored(ledger, "standing", "corrected_species") == [("counted", "eel")]
+
+
 def test_a_fish_that_never_fits_the_picture_has_no_length(count, tmp_path):
     ran = count(
         encode(tmp_path / "long.mp4", film([swimmer(4, length=1.3, takes_s=6)], 9).pictures()), "--width-cm", 80

@@ -1,6 +1,10 @@
 """`fishway count` and the ledger: resuming, copies, counting again, and each passage's picture and clip."""
 
+import os
 import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import av
@@ -11,7 +15,8 @@ from entries import totals
 from fishway.core.records import Camera
 from fishway.ingest.observer import Observer
 from fishway.results.ledger.service import Ledger
-from footage import between, encode, film, swimmer, two_up_one_down
+from fishway.results.ledger.sites import read_sites
+from footage import between, encode, film, retake, swimmer, two_up_one_down
 
 CH01 = Camera("default", "ch01")
 CROSSINGS_S = [20, 59.5, 100, 120.5, 170, 238]  # some are in view when a new file starts
@@ -118,12 +123,51 @@ def test_footage_that_is_renamed_or_copied_is_in_the_totals_once(count, clip, de
     assert (in_all(), in_ledger(), len(decoded)) == (3, (2, 1), 1)
 
 
+def test_a_copy_stays_with_its_originals_site_camera_and_time(count, clip):
+    Path("east").mkdir()
+    shutil.copy(clip, "east/20260501_230000.mp4")
+    first = count("east", "--site", "weir", "--timezone", "America/Los_Angeles")
+    shutil.copytree("east", "backup")
+    retake(clip, Path("backup/20260502_010000.mp4"))
+    shutil.copy(clip, "nice fish.mp4")
+
+    count("backup")
+    renamed = count("nice fish.mp4")
+
+    assert {row["camera"] for row in renamed.rows} == {"east"}
+    assert datetime.fromisoformat(renamed.rows[0]["time"]) == datetime.fromisoformat(first.rows[0]["time"])
+    assert (in_ledger(Camera("weir", "east")), in_all()) == ((4, 2), 6)
+    with Ledger(Path("fishway-data")).database.reading() as connection:
+        assert [site.calendar.zone.key for site in read_sites(connection)] == ["America/Los_Angeles"]
+
+
+def test_a_camera_that_is_renamed_keeps_its_place_in_the_sites_total(count, clip):
+    count(clip)
+    count(clip, "--camera", "east")
+
+    with Ledger(Path("fishway-data")).database.reading() as connection:
+        assert [each.camera.name for each in read_sites(connection)[0].added] == ["east"]
+
+
+def test_a_ledger_in_a_folder_that_cannot_be_written_is_still_reported(count, fishway, clip, monkeypatch):
+    count(clip)
+    with (
+        closing(sqlite3.connect("fishway-data/ledger.sqlite")) as ledger,
+        closing(sqlite3.connect("ledger.sqlite")) as copy,
+    ):
+        ledger.backup(copy)
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)  # root may write anywhere
+
+    assert fishway("report", "--data", ".", "--by", "season", "--csv", "season.csv").status == 0
+    assert not list(Path().glob("ledger.sqlite-*"))
+
+
 def test_a_wrong_direction_or_zone_is_put_right_by_running_again(count, clip, decoded):
     shutil.copy(clip, "ch01_20260501080000.mp4")
 
     count("ch01_20260501080000.mp4", "--upstream", "left", "--timezone", "UTC")
     assert in_ledger() == (1, 2)
-    count("ch01_20260501080000.mp4", "--timezone", "UTC")
+    assert "in which upstream was left" in count("ch01_20260501080000.mp4", "--timezone", "UTC").err
     moved = count("ch01_20260501080000.mp4", "--timezone", "Asia/Shanghai")
 
     assert (in_ledger(), len(decoded)) == ((2, 1), 2)

@@ -19,10 +19,8 @@ from fishway.cli.wiring import Wiring, cores, make_observer
 from fishway.core.choices import STAGES, Service
 from fishway.core.counts import Count, Failure
 from fishway.core.errors import ServiceError, UsageError
-from fishway.core.patience import patiently
-from fishway.core.records import Camera
 from fishway.core.settings import Settings
-from fishway.ingest.archive import Archive, storable
+from fishway.ingest.archive import Archive
 from fishway.ingest.inputs import Inputs, find_inputs
 from fishway.ingest.job import CountJob
 from fishway.ingest.workers import Progress
@@ -50,7 +48,7 @@ def run_count(
     observer, device, models = wiring.observer(settings), wiring.described_detector().device, wiring.models()
     workers = settings.workers or min(cores(), MOST_DEFAULT_WORKERS)
     with terminal.waiting("Reading the files' times"):
-        job = CountJob(inputs, settings, zone, observer, workers, partial(_camera_settings, wiring))
+        job = CountJob(inputs, settings, zone, observer, workers, wiring.results if wiring.has_ledger else None)
     streams = _stream_job(inputs, wiring)
     for scene in {count.scene for count in job.counts}:
         check_line(scene)
@@ -64,7 +62,7 @@ def run_count(
     with _stopping_gently(job.progress), terminal.showing_logs():
         try:
             if stores:
-                archive = Archive(stores[1], wiring.embedder, models, str(zone))
+                archive = Archive(stores[1], wiring.embedder, models)
                 with terminal.progress_bar("Counting", job.length_s, lambda: job.progress.read_s):
                     job.run(partial(make_observer, settings), stores[0], archive, files.need_tracks)
             interrupted = job.progress.stopping  # after this, Ctrl-C is the usual end of a stream
@@ -94,14 +92,6 @@ def run_count(
             count_report.show_summary(summary, files.written, totals=not outputs.as_json)
     interrupted = interrupted or (job.progress.stopping and not streams)
     return Outcome(summary, INTERRUPTED if interrupted else SOME_FAILED if summary["failed"] else 0)
-
-
-def _camera_settings(wiring: Wiring, name: str) -> Settings:
-    own = wiring.settings.for_recordings_of(name)
-    if not wiring.has_ledger:
-        return own
-    camera = Camera(own.site, storable(name))
-    return own.with_setup(patiently(lambda: wiring.results.read_camera(camera, math.inf, True)).setup)
 
 
 def _stream_job(inputs: Inputs, wiring: Wiring) -> "StreamJob | None":

@@ -14,7 +14,7 @@ from prometheus_client import REGISTRY
 from fishway.cli.hosting import Hosting
 from fishway.cli.scada import needing_the_extra
 from fishway.core.addresses import Address
-from fishway.core.choices import STAGES, Service
+from fishway.core.choices import STAGES, Enhancement, Service
 from fishway.core.errors import FishwayError, UsageError
 from fishway.core.settings import Settings
 from fishway.core.stages import ServiceStatus
@@ -93,7 +93,7 @@ class Node:
         from fishway.tracker.line_check import check_line
 
         settings = self.wiring.settings
-        return start_page(self.wiring.ledger, settings, self.wiring.enhancer(settings.enhancement), check_line)
+        return start_page(self.wiring.ledger, settings, self.wiring.enhancer(Enhancement.MSRCP), check_line)
 
     def _start_bridge(self, own_results: Address | None) -> ServiceStatus:
         """It is a client of the read API even when this process serves that."""

@@ -118,7 +118,7 @@ def apply(
     with existing_ledger(config, data) as ledger:
         names, reading.failures = apply_model(ledger, wiring.embedder, site)
     if names:
-        terminal.show(terminal.table(["Species"], names.most_common(), ["Passages"]))
+        terminal.show(terminal.table(["The model's answer"], names.most_common(), ["Passages"]))
     else:
         terminal.say("No passage with a picture is left for this model to name.", stderr=False)
     finish(reading)

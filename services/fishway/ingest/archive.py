@@ -16,8 +16,8 @@ from fishway.ingest.sources import Place, Source, Stretch, basis_at_end
 
 
 class Archive:
-    def __init__(self, results: Results, embedder: Embedder, models: Models, timezone: str = "") -> None:
-        self._results, self._embedder, self.models, self._timezone = results, embedder, models, timezone
+    def __init__(self, results: Results, embedder: Embedder, models: Models) -> None:
+        self._results, self._embedder, self.models = results, embedder, models
         self._stored: dict[str, CountedFile] = {}
 
     def look_up(self, sources: list[Source]) -> None:
@@ -89,7 +89,7 @@ class Archive:
             count.failure and storable(count.failure),
             tuple(count.passages if source.video else map(_without_footage, count.passages)),
             source.apart_from,
-            self._timezone if source.start_s is not None else "",
+            source.timezone if source.start_s is not None else "",
         )
 
 

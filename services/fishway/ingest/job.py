@@ -1,26 +1,29 @@
 """A whole count of files: everything that the user named, planned and then counted."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import tzinfo
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, chain
 from pathlib import Path
 
 from fishway.core.counts import Failure, SourceCount
 from fishway.core.digests import digest
 from fishway.core.errors import InputError
+from fishway.core.patience import patiently
+from fishway.core.records import Camera, CountedFile, Results
 from fishway.core.settings import Settings
 from fishway.core.stages import Tracker
 from fishway.core.tracking import Opening
-from fishway.ingest.archive import Archive
+from fishway.ingest.archive import Archive, storable
 from fishway.ingest.counting import TimelineCount
 from fishway.ingest.coverage import Watched
 from fishway.ingest.inputs import Inputs
 from fishway.ingest.mot import Sequence, read_sequence
 from fishway.ingest.observer import Observer, Sighting
-from fishway.ingest.recipes import counting_recipe
+from fishway.ingest.recipes import counting_recipe, upstream_of
 from fishway.ingest.recordings import Recording, catalogue, distinct_names
 from fishway.ingest.segments import Segment, cut_segments
 from fishway.ingest.sieve import Sieve
@@ -41,12 +44,12 @@ class CountJob:
         zone: tzinfo,
         observer: Observer,
         workers: int,
-        for_camera: Callable[[str], Settings] | None = None,
+        ledger: Results | None = None,
     ) -> None:
-        """`for_camera` gives the settings of a camera that may have a geometry of its own."""
-        self._settings, self._observer, self._workers = settings, observer, workers
-        self.settings_of = cache(for_camera or settings.for_recordings_of)
-        found = catalogue(inputs, settings, zone, workers)
+        """`ledger` knows where footage was filed before, and the set-ups that people have drawn."""
+        self._settings, self._observer, self._workers, self._ledger = settings, observer, workers, ledger
+        self._settings_of = cache(self._find_settings)
+        found = catalogue(inputs, settings, zone, workers, self._find_counted)
         self.failures, self.warnings = inputs.failures + found.failures, found.warnings
         timelines = join_timelines(found.recordings)
         self.repeats = found.copies + [each.video.path for timeline in timelines for each in timeline.repeats]
@@ -120,8 +123,22 @@ class CountJob:
             if rest := plan([Stretch([source], 1, basis)], range(1))[0]:
                 rest.run(iter([self._replay(sequence, source, index)]), store, lambda: progress.stopping)
 
+    def _find_counted(self, ids: list[str]) -> list[CountedFile | None]:
+        ledger = self._ledger
+        found = patiently(lambda: list(ledger.find_counted(ids))) if ledger else [None] * len(ids)
+        self._counted_upstream = {file.fingerprint.id: upstream_of(file.recipe) for file in found if file}
+        return list(found)
+
+    def _find_settings(self, name: str, site: str | None) -> Settings:
+        own = (self._settings.model_copy(update={"site": site}) if site else self._settings).for_recordings_of(name)
+        if self._ledger is None:
+            return own
+        return own.with_setup(
+            patiently(partial(self._ledger.read_camera, Camera(own.site, storable(name)), math.inf, True)).setup
+        )
+
     def _cut(self, timeline: Timeline) -> tuple[list[Source], list[Segment]]:
-        settings, sources, before_s = self.settings_of(timeline.last.camera), [], 0.0
+        settings, sources, before_s = self._settings_of(timeline.last.camera, timeline.last.site), [], 0.0
         observer = replace(self._observer, sieve=Sieve.of(settings))
         for entry in timeline.entries:
             recording, video = entry.recording, entry.recording.video
@@ -131,7 +148,14 @@ class CountJob:
             )
             start_s = recording.start.timestamp() if recording.start else None
             advance_s = before_s + entry.gap_s - entry.skip_s
-            sources.append(Source(count, recording.fingerprint, settings, video, start_s, advance_s))
+            sources.append(
+                Source(count, recording.fingerprint, settings, video, start_s, advance_s, recording.timezone)
+            )
+            if (before := self._counted_upstream.get(recording.fingerprint.id)) not in (None, settings.upstream):
+                self.warnings.append(
+                    f"This count replaces one of camera {recording.camera} in which upstream was {before}. "
+                    f"If that was right, run it again with --upstream {before}."
+                )
             self.videos.append((recording, count))
             before_s = video.duration_s
         return sources, cut_segments(timeline, observer.sieve)
@@ -144,7 +168,7 @@ class CountJob:
             except InputError as error:
                 self.failures.append(Failure(str(path), str(error)))
                 continue
-            settings = self.settings_of(camera := self._settings.camera or name)
+            settings = self._settings_of(camera := self._settings.camera or name, None)
             scene = settings.scene(sequence.width, sequence.height, sequence.class_names)
             source = Source(
                 SourceCount(str(path), camera, width_cm=settings.width_cm, scene=scene), sequence.fingerprint, settings

@@ -33,6 +33,10 @@ def species_model_of(recipe: str) -> str:
     return str(json.loads(recipe).get("species", ""))
 
 
+def upstream_of(recipe: str) -> str | None:
+    return json.loads(recipe).get("upstream") or None
+
+
 @cache
 def _version() -> str:
     return version("fishway")

@@ -32,6 +32,7 @@ class Source:
     video: VideoFile | None = None  # a MOT sequence has none
     start_s: float | None = None  # from 1970
     advance_s: float = 0.0  # from the time 0 of the source before to its own
+    timezone: str = ""  # of the recorder's clock
     apart_from: tuple[str, ...] = ()
     place: Place = field(default_factory=Place)
     is_passing_failure: bool = False

@@ -37,6 +37,7 @@ from fishway.core.sites import CameraSettings, Name, SiteSettings
 
 MOST_WORKERS = 61  # Windows allows no more processes in one pool
 PAPER_MIN_SCORE = 0.8
+DEFAULT_SITE = "default"
 GEOMETRY = ("upstream", "line", "region", "masks", "width_cm")
 SECRET_KEYS = ("url", "password", "password_env", "redis_url", "database_url")
 
@@ -82,7 +83,7 @@ class Settings(BaseSettings):
     region: Region = (0.0, 0.0, 1.0, 1.0)
     masks: Masks = ()
     width_cm: float | None = Field(None, gt=0, lt=100_000)
-    site: Name = "default"
+    site: Name = DEFAULT_SITE
     camera: str | None = None
     timezone: Zone | None = None
     clock_offset: float = Field(0.0, gt=-3e9, lt=3e9)
@@ -150,7 +151,7 @@ class Settings(BaseSettings):
 
     def for_recordings_of(self, name: str) -> Self:
         """Those of a camera that the file describes are counted as its live footage is."""
-        any_site = "site" not in self.model_fields_set
+        any_site = "site" not in self.model_fields_set or (self.site == DEFAULT_SITE and "site" not in self._stronger)
         named = [each for each, _ in self.cameras() if each.name == name and (any_site or each.site == self.site)]
         if len(named) > 1:
             raise UsageError(f"Several sites have a camera named {name}. Choose one with --site.")

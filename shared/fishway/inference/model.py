@@ -77,7 +77,7 @@ def _open_session(path: Path, device: Device) -> onnxruntime.InferenceSession:
     if not path.is_file():
         raise UsageError(f"The model {path} does not exist. Give the path of an .onnx file.")
     onnxruntime.set_default_logger_severity(FATAL_ONLY)
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # on Windows
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # workers are the unit of parallel work, and sums keep one order
     options.log_severity_level = FATAL_ONLY

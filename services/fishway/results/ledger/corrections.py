@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -17,6 +18,7 @@ from fishway.results.ledger.schema import ADDED, passages, recordings, reviews
 from fishway.results.ledger.tallies import Row, retally
 
 MOST_DECISIONS = 10_000  # in one transaction, so that the cameras get their turn
+LAST_FRAME_S = 0.5  # a player may run on a little past what was counted
 LONGEST_SPECIES = 100
 _REVIEW_COLUMNS = ("corrected_direction", "corrected_species", "is_reviewed", "revision")
 
@@ -102,9 +104,9 @@ def add_missed(
     else:
         row = connection.execute(select(recordings).where(recordings.c.id == source)).mappings().first()
         place = (row["camera_id"], row["run_id"], source, row["start_s"], row["until_s"]) if row else None
-    if place is None or place[-1] is None or not 0 <= offset_s <= place[-1]:
-        raise UsageError(f"The ledger has no footage of {source} at that time. Choose a time that has been counted.")
-    camera, run, recording, start_s, _ = place
+    if place is None or place[-1] is None or not 0 <= offset_s <= place[-1] + LAST_FRAME_S:
+        raise UsageError("The ledger has no footage of that camera at that time. Choose a time that has been counted.")
+    (camera, run, recording, start_s, _), offset_s = place, min(offset_s, place[-1])
     key, unix_s = "p" + secrets.token_hex(8), None if start_s is None else start_s + offset_s
     record = PassageRecord(key, offset_s, unix_s, direction, species, 1, 0, 0, awaits_evidence=False)
     rows.add_passages(connection, [rows.passage_row(record, camera, run, recording) | {"standing": ADDED}])
@@ -119,9 +121,12 @@ def hand_on(
     If upstream has been turned, a reviewer who left a direction as it was had only gone by the wrong arrow.
     """
     dropped = {key: row for key, row in old.items() if key not in new}
-    added = [row for key, row in new.items() if key not in old]
     same = [(old[key], new[key]) for key in old.keys() & new.keys()]
-    for earlier, later in (*same, *same_fish(list(dropped.values()), added, "offset_s")):
+    for clock in (_best_seen_s, itemgetter("offset_s")):  # a fish is best seen at one time, wherever the line is
+        paired = {row["id"] for pair in same for row in pair}
+        left = ([{**row, "at_s": clock(row)} for key, row in own.items() if key not in paired] for own in (old, new))
+        same += [(old[one["id"]], new[other["id"]]) for one, other in same_fish(next(left), next(left), "at_s")]
+    for earlier, later in same:
         if earlier["species"] == later["species"]:  # or else the new count has the later word
             later |= {column: earlier[column] for column in rows.MODEL_COLUMNS}
         later |= _settled(later | {column: earlier[column] for column in _REVIEW_COLUMNS})
@@ -130,6 +135,10 @@ def hand_on(
         if dropped.pop(earlier["id"], None) and earlier["revision"]:
             connection.execute(reviews.update().filter_by(passage_id=earlier["id"]).values(passage_id=later["id"]))
     return [row for row in dropped.values() if row["revision"]]
+
+
+def _best_seen_s(row: Row) -> float:
+    return float(row["views"][0][0] if row["views"] else row["offset_s"])
 
 
 def _settled(row: dict[str, Any]) -> dict[str, Any]:

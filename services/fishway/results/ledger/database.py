@@ -1,13 +1,15 @@
 """Connecting to the ledger's database, and bringing its tables up to date."""
 
+import os
 import secrets
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, select, text
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc, inspect, make_url, select, text
 
 from fishway.core.errors import ServiceError, Unavailable, UsageError
 from fishway.results.ledger import schema
@@ -137,6 +139,10 @@ def _revision(connection: Connection) -> str | None:
 
 
 def _sqlite(path: Path) -> Engine:
+    # An archived season. SQLite would otherwise want to write its log beside the file, even to read.
+    if path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
+        address = f"{path.absolute().as_uri()}?immutable=1"
+        return create_engine("sqlite://", creator=partial(sqlite3.connect, address, uri=True), poolclass=NullPool)
     engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": LOCK_WAIT_S})
 
     @event.listens_for(engine, "connect")

@@ -24,6 +24,7 @@ from fishway.results.ledger.schema import (
     spans,
 )
 from fishway.results.ledger.similar import forget_looks
+from fishway.results.ledger.sites import hand_over_total
 from fishway.results.ledger.spans import span_rows
 from fishway.results.ledger.tallies import Changes, retally
 
@@ -43,6 +44,9 @@ def store(connection: Connection, file: CountedFile) -> list[str]:
     gone = _replace_passages(connection, file, replaced, camera, run, changes)
     if file.timezone:
         undescribed = sites.update().filter_by(name=file.camera.site, is_described=False)
+        # The first file's zone stands, until footage is counted again in another.
+        is_corrected = any(row["timezone"] != file.timezone for row in earlier)
+        undescribed = undescribed if is_corrected else undescribed.filter_by(timezone=None)
         connection.execute(undescribed.values(timezone=file.timezone))
 
     connection.execute(recordings.delete().where(recordings.c.id.in_(replaced)))
@@ -63,6 +67,8 @@ def store(connection: Connection, file: CountedFile) -> list[str]:
         if since_s is not None and until_s is not None:
             mark_repeats(connection, where, since_s, until_s, changes)
             observed.refresh(connection, where, since_s, until_s)
+    for left in {row["camera_id"] for row in earlier} - {camera}:
+        hand_over_total(connection, left, camera)
     retally(connection, changes.before.values(), changes.after.values())
     journal.add_unseen(connection, changes, is_recount=any(row["size_bytes"] == own.size_bytes for row in earlier))
     return gone

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from fishway.core.passages import NOT_A_FISH, UNKNOWN_SPECIES
-from fishway.results.ledger.schema import cameras, passages
+from fishway.results.ledger.schema import cameras, looks, passages
 from fishway.results.ledger.service import Ledger
 
 READ_AT_ONCE = 200
@@ -26,7 +26,8 @@ def reviewed(ledger: Ledger, site: str | None) -> Iterator[Pictured]:
 
 def not_named_by(ledger: Ledger, model: str, site: str | None) -> tuple[int, Iterator[list[Pictured]]]:
     """How many there are, and they, a few at a time. So naming can be interrupted, and goes on where it was."""
-    conditions = _conditions(site, passages.c.model.is_distinct_from(model))
+    has_vector = exists().where(looks.c.passage_id == passages.c.id, looks.c.model == model)  # a recount may drop it
+    conditions = _conditions(site, passages.c.model.is_distinct_from(model) | ~has_vector)
     with ledger.database.reading() as connection:
         number = connection.execute(select(func.count()).select_from(passages).where(*conditions)).scalar_one()
     return number, _pages(ledger, conditions)

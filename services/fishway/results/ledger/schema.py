@@ -140,6 +140,7 @@ passages = Table(  # direction and species are as the machine counted them
     Index("passages_by_recording", "recording_id"),
     Index("passages_with_clips", "stored_s", sqlite_where=_HAS_CLIP, postgresql_where=_HAS_CLIP),  # for pruning
     Index("passages_by_doubt", "is_reviewed", "doubt", "sequence"),
+    Index("passages_by_species", "corrected_species", "is_reviewed", "doubt", "sequence"),
     Index("passages_being_named", "camera_id", sqlite_where=IS_NAMING, postgresql_where=IS_NAMING),
 )
 

@@ -79,6 +79,15 @@ def describe_sites(connection: Connection, settings: Mapping[str, SiteSettings],
         connection.execute(sites.update().filter_by(name=name).values(is_described=True, **described))
 
 
+def hand_over_total(connection: Connection, old: int, new: int) -> None:
+    """When a camera's last recording is filed under another of its site, that one takes its place in the total."""
+    left, taker = (connection.execute(select(cameras).filter_by(id=key)).one() for key in (old, new))
+    is_empty = left.epoch is None and not connection.scalar(select(exists().where(recordings.c.camera_id == old)))
+    is_described = connection.scalar(select(sites.c.is_described).filter_by(name=left.site))
+    if left.in_total and is_empty and left.site == taker.site and not is_described:
+        connection.execute(cameras.update().where(cameras.c.id.in_([old, new])).values(in_total=cameras.c.id == new))
+
+
 def _zone(name: str | None) -> ZoneInfo:
     with suppress(LookupError, ValueError, OSError):  # one that only the writer's computer knows
         return ZoneInfo(name or "UTC")

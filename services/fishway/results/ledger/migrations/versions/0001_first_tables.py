@@ -232,6 +232,9 @@ def upgrade() -> None:
     )
     op.create_index("passages_by_doubt", "passages", ["is_reviewed", "doubt", "sequence"], unique=False)
     op.create_index("passages_by_recording", "passages", ["recording_id"], unique=False)
+    op.create_index(
+        "passages_by_species", "passages", ["corrected_species", "is_reviewed", "doubt", "sequence"], unique=False
+    )
     op.create_index("passages_by_time", "passages", ["camera_id", "unix_s", "sequence"], unique=False)
     op.create_index(
         "passages_with_clips",

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fishway.cli.options import Config
+from fishway.cli.options import Certs, Config
 from fishway.core.choices import Device, Enhancement, Preset, Upstream
 
 PICTURE, OUTPUT, TIMES, METHOD = "The picture", "Output", "Cameras and times", "Method"
@@ -61,6 +61,7 @@ def count(
     device: Annotated[Device | None, _flag(METHOD, "Where the models run; CUDA if there is one.")] = None,
     workers: Annotated[int | None, _flag(METHOD, "Processes; by default one a core, up to 8.", "N")] = None,
     shard: Annotated[str | None, _flag(METHOD, "Count one share of the inputs, such as 0/4.", "INDEX/NUMBER")] = None,
+    certs: Certs = None,
     config: Config = None,
 ) -> None:
     """Count the fish that pass up and down."""
@@ -89,6 +90,7 @@ def count(
         "workers": workers,
         "shard": shard,
         "data": data,
+        "certs": certs,
     }
     outputs = Outputs(passages, annotate, preview, tracks, as_json)
     duration_s = math.inf if duration is None else duration

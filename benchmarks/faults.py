@@ -228,5 +228,5 @@ if __name__ == "__main__":
     arguments.work.mkdir(parents=True, exist_ok=True)
     result = fault_run(arguments.work.resolve(), arguments.seed, arguments.faults, arguments.fish)
     for key, value in vars(result).items():
-        print(f"{key}: {value}")
+        print(f"{key}: {sorted(value, key=str)[:10] if key == 'differences' else value}")
     raise SystemExit(bool(result.differences or result.unrecorded_downtimes))

@@ -14,7 +14,7 @@ from fishway.core.errors import Fenced, ServiceError, Unavailable
 from fishway.core.geometry import Scene
 from fishway.core.records import Camera
 from fishway.core.tracking import Batch, Opening
-from fishway.ingest.tracking import Tracking
+from fishway.ingest.tracking import Rewound, Tracking
 from fishway.results.ledger.service import Ledger
 from fishway.rpc.messages import from_message, to_message
 from fishway.tracker.checkpoints import Timeline
@@ -157,6 +157,19 @@ def test_passages_wait_in_the_outbox_while_the_ledger_is_away(store, results, mo
     assert successor.open().position_s == footage[24].until_s
     successor.send(footage[25])
     assert totals(results) == (2, 0)
+
+
+def test_a_restart_and_then_the_loss_of_redis_sends_ingest_back_to_the_spool(redis, results):
+    footage, store = batches([8]), RedisStore(redis.url)
+    list(map(tracking(store, results).send, footage[:10]))
+    restarted = tracking(store, results)
+    standing = restarted.open()
+    assert standing.safe_s < 7 < 9 < standing.position_s  # the fish is in Redis alone
+
+    redis.empty()
+
+    with pytest.raises(Rewound):
+        restarted.send(footage[10])
 
 
 def test_a_tracker_that_writes_to_another_ledger_refuses(results):

@@ -29,8 +29,10 @@ class Tracking:
         self.unsafe = deque[Batch]()
 
     def open(self) -> Tracked:
-        """Where the timeline stands. `send` opens it too."""
-        return patiently(self._open, self._patience_s)
+        """Where the timeline stands. The caller goes on from there, though what came before may not be safe yet."""
+        standing = patiently(self._open, self._patience_s)
+        self._forgotten_s = standing.position_s
+        return standing
 
     def send(self, batch: Batch) -> Tracked:
         if not self.unsafe and time.monotonic() - self._opened_s > RENEWED_AFTER_S:

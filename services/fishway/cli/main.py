@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import os
 import sys
 from typing import Annotated
@@ -67,6 +68,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a Windows code page lacks most letters of a path
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # workers are the unit of parallel work
+    logging.getLogger("fishway").addHandler(logging.NullHandler())  # a command says whether it shows the log
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its faults arrive as statuses, and its lines are not JSON
     try:
         # Our own expansion passes over files that are not videos, and leaves --name-pattern alone.

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
-from fishway.results.ledger.setups import widths_cm
 from sqlalchemy import Connection, select
 
 from fishway.core.passages import CLIP_REACH_S
 from fishway.results.ledger.schema import ADDED, passages, recordings, reviews, runs
+from fishway.results.ledger.setups import widths_cm
 from fishway.results.ledger.tallies import Row
 from fishway.results.page.cameras import Cameras, geometry_of, local_time
 from fishway.results.page.refusals import Refusal

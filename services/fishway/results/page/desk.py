@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import Depends, Request
-from fishway.results.ledger.similar import Similar
 
 from fishway.core.geometry import Scene
 from fishway.core.settings import Settings
 from fishway.core.stages import Enhancer
 from fishway.results.ledger.service import Ledger
+from fishway.results.ledger.similar import Similar
 from fishway.results.page.access import Access
 from fishway.results.page.cache import FileCache
 from fishway.results.page.sessions import Sessions

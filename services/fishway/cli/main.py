@@ -11,18 +11,22 @@ from typing import Annotated
 import typer
 
 from fishway.cli import (
+    adapt,
     audit,
     backup,
     certs,
     count,
+    dataset,
     demo,
     doctor,
     evaluate,
+    explain,
     report,
     review,
     scada,
     search,
     serve,
+    sound,
     species,
     status,
     train,
@@ -33,6 +37,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(count.count, demo.demo, review.review, report.report, search.search),
     *(serve.serve, serve.run, status.status, doctor.doctor, certs.certs, backup.backup, backup.restore),
+    *(adapt.adapt, explain.explain, explain.prune),
 ):
     app.command()(command)
 app.add_typer(audit.app, name="audit")
@@ -41,6 +46,8 @@ app.add_typer(scada.app, name="scada")
 app.add_typer(species.app, name="species")
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")
+app.add_typer(dataset.app, name="dataset")
+app.add_typer(sound.app, name="sound")
 
 
 def _print_version(wanted: bool) -> None:

@@ -68,7 +68,7 @@ def _train(make_job: Callable[[], "Job"], out: Path, minutes: float, seed: int) 
     import torch
 
     from fishway.cli import terminal
-    from fishway.trainer.loop import train
+    from fishway.trainer.loop import Budget, train
 
     torch.manual_seed(seed)
     with terminal.waiting("Reading the pictures"):
@@ -79,5 +79,5 @@ def _train(make_job: Callable[[], "Job"], out: Path, minutes: float, seed: int) 
         latest[:] = share, loss
 
     with terminal.progress_bar("Training", 1, lambda: latest[0]):
-        train(job, out, minutes, seed, report)
+        train(job, out, Budget(minutes), seed, report)
     terminal.say(f"Wrote {out}. The loss at the end was {latest[1]:.3f}.")

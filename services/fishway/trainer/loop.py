@@ -3,8 +3,8 @@
 import math
 import time
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +29,25 @@ class Job:
     draw_batch: Callable[[Generator], tuple[Tensor, ...]]  # the network's input, then what the loss needs
     loss: Callable[..., Tensor]  # of the network's output and the rest of the batch
     free_axes: dict[int, str]  # of the input
+    metadata: Mapping[str, str] = field(default_factory=dict)  # kept in the ONNX file
+    peak_rate: float = PEAK_RATE
 
 
-def train(job: Job, out: Path, minutes: float, seed: int, report: Callable[[float, float], None]) -> None:
-    """Train until `minutes` are used, going on from the checkpoint beside `out` if there is one.
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Training ends when either is used. Steps alone give the same weights on every run."""
+
+    minutes: float = math.inf
+    steps: float = math.inf
+
+    def share(self, used_s: float, steps: int) -> float:
+        return min(max(used_s / (self.minutes * 60), steps / self.steps), 1)
+
+
+def train(
+    job: Job, out: Path, budget: Budget, seed: int, report: Callable[[float, float], None] = lambda *_: None
+) -> nn.Module:
+    """Train, going on from the checkpoint beside `out` if there is one, and return the network that was exported.
 
     `report` is given the share done and the recent loss.
     """
@@ -43,7 +58,7 @@ def train(job: Job, out: Path, minutes: float, seed: int, report: Callable[[floa
         {"params": [weights for weights in network.parameters() if weights.ndim > 1], "weight_decay": 0.03},
         {"params": [weights for weights in network.parameters() if weights.ndim <= 1], "weight_decay": 0.0},
     ]
-    optimiser = torch.optim.AdamW(groups, PEAK_RATE, fused=True)
+    optimiser = torch.optim.AdamW(groups, job.peak_rate, fused=True)
     checkpoint, used_s = out.with_suffix(".checkpoint"), 0.0
     if checkpoint.exists():
         saved = torch.load(checkpoint, device)
@@ -56,9 +71,9 @@ def train(job: Job, out: Path, minutes: float, seed: int, report: Callable[[floa
     half_precision = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     started, saved_s, recent_loss, done = time.monotonic() - used_s, used_s, math.nan, False
     while not done:
-        share = min(used_s / (minutes * 60), 1)
+        share = budget.share(used_s, int(average.n_averaged))
         for group in optimiser.param_groups:
-            group["lr"] = PEAK_RATE * min(share / WARM_UP_SHARE + 0.01, 1.01 - share)
+            group["lr"] = job.peak_rate * min(share / WARM_UP_SHARE + 0.01, 1.01 - share)
         planes, *targets = (tensor.to(device) for tensor in job.draw_batch(rng))
         with torch.autocast(device.type, torch.bfloat16, enabled=half_precision):
             outputs = network(planes.contiguous(memory_format=torch.channels_last))
@@ -71,8 +86,9 @@ def train(job: Job, out: Path, minutes: float, seed: int, report: Callable[[floa
 
         recent_loss = loss.item() if math.isnan(recent_loss) else 0.99 * recent_loss + 0.01 * loss.item()
         used_s = time.monotonic() - started
-        done = used_s >= minutes * 60
-        report(min(used_s / (minutes * 60), 1), recent_loss)
+        share = budget.share(used_s, int(average.n_averaged))
+        done = share == 1
+        report(share, recent_loss)
         if done or used_s - saved_s > CHECKPOINT_S:
             parts = {"network": network, "average": average, "optimiser": optimiser}
             partial = checkpoint.with_suffix(".partial")
@@ -80,6 +96,7 @@ def train(job: Job, out: Path, minutes: float, seed: int, report: Callable[[floa
             partial.replace(checkpoint)
             saved_s = used_s
     export(job, average.module, planes[:1], out)
+    return average.module
 
 
 def export(job: Job, network: nn.Module, example: Tensor, out: Path) -> None:
@@ -95,7 +112,7 @@ def export(job: Job, network: nn.Module, example: Tensor, out: Path) -> None:
             dynamo=False,  # the newer exporter records the paths of the source files in the model
         )
     model = onnx.load(out)
-    onnx.helper.set_model_props(model, {KIND_KEY: job.kind})
+    onnx.helper.set_model_props(model, {KIND_KEY: job.kind, **job.metadata})
     onnx.save(model, out)
 
 

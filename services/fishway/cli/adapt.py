@@ -1,0 +1,5 @@
+"""`fishway adapt`."""
+
+
+def adapt() -> None:
+    """Tune the detector to a site, with no labels."""

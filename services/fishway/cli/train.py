@@ -1,6 +1,6 @@
 """`fishway train`: making the models. It needs the `train` extra."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,9 @@ from fishway.cli.outputs import check_outputs
 from fishway.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from fishway.trainer.loop import Job
+    from torch import nn
+
+    from fishway.trainer.loop import Budget, Job
 
 app = typer.Typer(no_args_is_help=True, help="Train the detector or the re-ID embedder.")
 
@@ -59,25 +61,42 @@ def embedder(
     _train(job, out, minutes, seed)
 
 
-def _train(make_job: Callable[[], "Job"], out: Path, minutes: float, seed: int) -> None:
+def prepare_training(out: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse at once what would fail after the training."""
     if not all(map(find_spec, ("torch", "timm", "onnx"))):
         raise UsageError('Training needs torch. In a clone of fishway, run: pip install ".[train]"')
-    if out.suffix.lower() != ".onnx":
-        raise UsageError(f"--out cannot write {out}. End the name with .onnx.")
-    check_outputs([out], [])
+    check_outputs([out], inputs)
+
+
+def run_training(make_job: Callable[[], "Job"], out: Path, budget: "Budget", seed: int) -> "nn.Module":
+    """Make the job and train it, with a progress bar."""
     import torch
 
     from fishway.cli import terminal
-    from fishway.trainer.loop import Budget, train
+    from fishway.trainer.checkpoints import checkpoint_path
+    from fishway.trainer.loop import train
 
     torch.manual_seed(seed)
-    with terminal.waiting("Reading the pictures"):
+    with terminal.waiting("Reading the data"):
         job = make_job()
-    latest = [0.0, 0.0]
+    is_resumed, done = checkpoint_path(out).exists(), 0.0
 
-    def report(share: float, loss: float) -> None:
-        latest[:] = share, loss
+    def report(share: float, _: float) -> None:
+        nonlocal done
+        if is_resumed and not done:
+            terminal.say(f"Going on from {checkpoint_path(out)}, at {share:.0%}.")
+        done = share
 
-    with terminal.progress_bar("Training", 1, lambda: latest[0]):
-        train(job, out, Budget(minutes), seed, report)
-    terminal.say(f"Wrote {out}. The loss at the end was {latest[1]:.3f}.")
+    with terminal.progress_bar("Training", 1, lambda: done):
+        return train(job, out, budget, seed, report)
+
+
+def _train(make_job: Callable[[], "Job"], out: Path, minutes: float, seed: int) -> None:
+    if out.suffix.lower() != ".onnx":
+        raise UsageError(f"--out cannot write {out}. End the name with .onnx.")
+    prepare_training(out)
+    from fishway.cli import terminal
+    from fishway.trainer.loop import Budget
+
+    run_training(make_job, out, Budget(minutes), seed)
+    terminal.say(f"Wrote {out}.")

@@ -13,11 +13,11 @@ from fishway.core.arrays import Floats
 from fishway.core.boxes import areas, intersections, ious
 from fishway.core.detections import NO_DETECTIONS, Detections, Frame
 from fishway.core.stages import DetectorInput, at_hand
+from fishway.inference.detector_traits import BOX_PLANES, DetectorTraits
 from fishway.inference.inputs import DETECTOR_SIDE_STEP, DETECTOR_STRIDE, detector_input
 from fishway.inference.model import Model
 
 SHIPPED_MODEL = Path(__file__).with_name("detector.onnx")
-INPUT_AREA = 320 * 192  # a fish 4% of a 16:9 picture wide is 13 px long, which the model still finds
 LEAST_SCORE = 0.2
 SAME_FISH_IOU = 0.5
 PART_OF_A_FISH = 0.85  # the share of a weaker box that lies in a stronger one
@@ -25,16 +25,21 @@ MOST_FISH = 200
 
 
 class HeatmapDetector:
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, least_score: float = LEAST_SCORE) -> None:
+        """An evaluation lowers `least_score`, to follow precision all the way down."""
+        self._model, self._least_score = model, least_score
+        self._traits = DetectorTraits.read(model.metadata, model.path)
 
     def describe(self, width: int, height: int) -> DetectorInput:
-        return DetectorInput(*_input_size(width, height), True, (), self._model.digest, self._model.device)
+        traits, model = self._traits, self._model
+        size = traits.input_size(width, height)
+        return DetectorInput(*size, traits.uses_background, traits.class_names, model.digest, model.device)
 
     def detect(self, frames: Iterable[Frame]) -> Iterator[Detections]:
         for batch in at_hand(frames):
-            posed = [_Posed(frame) for frame in batch]
-            yield from map(_Posed.read, posed, self._model.run_each([each.planes for each in posed]))
+            posed = [_Posed(frame, self._traits) for frame in batch]
+            for each, cells in zip(posed, self._model.run_each([each.planes for each in posed]), strict=True):
+                yield each.read(cells, self._least_score)
 
 
 class _Posed:
@@ -43,12 +48,14 @@ class _Posed:
     No network is quite symmetric, and this way a turned or mirrored view gives the same boxes.
     """
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, traits: DetectorTraits) -> None:
+        if not traits.uses_background:  # it learned from the site's own stills, the way up that they were
+            frame = Frame(frame.pixels)
         pictures: list[Any] = [frame.pixels, frame.pixels if frame.background is None else frame.background]
         self._transposed, self._scale = frame.flows_vertically, None
         height, width = frame.pixels.shape[:2]
-        if width % DETECTOR_SIDE_STEP or height % DETECTOR_SIDE_STEP or width * height > 2 * INPUT_AREA:
-            size = _input_size(width, height)
+        if width % DETECTOR_SIDE_STEP or height % DETECTOR_SIDE_STEP or width * height > 2 * traits.area:
+            size = traits.input_size(width, height)
             pictures = [cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for picture in pictures]
             self._scale = np.tile(np.divide((width, height), size, dtype=np.float32), 2)
         if self._transposed:
@@ -57,28 +64,24 @@ class _Posed:
         self._mirrored = cv2.mean(left)[1] < cv2.mean(right)[1]
         self.planes = detector_input(*(cv2.flip(picture, 1) if self._mirrored else picture for picture in pictures))
 
-    def read(self, cells: Floats) -> Detections:
-        found = decode_cells(np.ascontiguousarray(cells[[0, 3, 2, 1, 4], :, ::-1]) if self._mirrored else cells)
+    def read(self, cells: Floats, least_score: float) -> Detections:
+        if self._mirrored:
+            cells = np.ascontiguousarray(cells[[0, 3, 2, 1, *range(4, len(cells))], :, ::-1])
+        found = decode_cells(cells, least_score)
         if self._transposed:
             found = replace(found, boxes=found.boxes[:, [1, 0, 3, 2]])
         return found if self._scale is None else replace(found, boxes=found.boxes * self._scale)
 
 
-def _input_size(width: int, height: int) -> tuple[int, int]:
-    scale = math.sqrt(INPUT_AREA / (width * height))
-    across, down = (max(round(side * scale / DETECTOR_SIDE_STEP), 2) for side in (width, height))
-    return across * DETECTOR_SIDE_STEP, down * DETECTOR_SIDE_STEP
-
-
-def decode_cells(cells: Floats) -> Detections:
-    """From (5, rows, columns): each cell's logit, then its distances to the left, top, right and bottom edges."""
+def decode_cells(cells: Floats, least_score: float = LEAST_SCORE) -> Detections:
+    """From (5 + classes, rows, columns): a logit, the distances to the left, top, right and bottom, class logits."""
     logits = cells[0]
-    rows, columns = np.nonzero(logits > math.log(LEAST_SCORE / (1 - LEAST_SCORE)))
+    rows, columns = np.nonzero(logits > math.log(least_score / (1 - least_score)))
     if not len(rows):
         return NO_DETECTIONS
     scores = 1 / (1 + np.exp(-logits[rows, columns]))
     middles = (np.stack([columns, rows, columns, rows], 1) + 0.5) * DETECTOR_STRIDE
-    boxes = middles + cells[1:, rows, columns].T * (-1, -1, 1, 1)
+    boxes = middles + cells[1:BOX_PLANES, rows, columns].T * (-1, -1, 1, 1)
     boxes = boxes.clip(0, np.array(logits.shape[::-1] * 2) * DETECTOR_STRIDE)
 
     peaks = np.flatnonzero((logits >= cv2.dilate(logits, np.ones((3, 3), np.uint8)))[rows, columns])
@@ -90,8 +93,19 @@ def decode_cells(cells: Floats) -> Detections:
     sizes = areas(voted)
     # A small fish in front of a large one is not a part of it.
     is_part = (intersections(voted, voted) > PART_OF_A_FISH * sizes) & (sizes > 0.15 * sizes[:, None])
+    scores, classes = scores[peaks], None
+    if len(cells) > BOX_PLANES:
+        shares = votes @ _softmax(cells[BOX_PLANES:, rows, columns].T) / (votes.sum(1, keepdims=True) + 1e-12)
+        # Only the root, since a fish of doubtful species is still a fish.
+        scores, classes = scores * np.sqrt(shares.max(1), dtype=np.float32), shares.argmax(1)
+        is_part &= classes == classes[:, None]
     repeats, kept = (ious(voted, voted) > SAME_FISH_IOU) | is_part, sizes > 1
     for index in range(len(peaks)):
         if kept[index]:
             kept[index + 1 :] &= ~repeats[index, index + 1 :]
-    return Detections(voted[kept].astype(np.float32), scores[peaks[kept]])
+    return Detections(voted.astype(np.float32), scores, classes).select(kept)
+
+
+def _softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(odds / odds.sum(1, keepdims=True))

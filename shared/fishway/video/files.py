@@ -71,7 +71,7 @@ def open_video(
             raise InputError("The file is empty. Copy it from the recorder again.")
         else:
             # With the prefix, a colon in the name is not read as a protocol.
-            container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+            container = av.open(f"file:{path}", options={"protocol_whitelist": "file"})
     except FileNotFoundError:
         raise InputError("There is no such file or folder. Check the path, and that its drive is plugged in.") from None
     except OSError as error:

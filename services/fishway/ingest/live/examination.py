@@ -9,7 +9,7 @@ import av
 from fishway.core.addresses import StreamAddress
 from fishway.core.errors import InputError
 from fishway.ingest.blindness import is_black
-from fishway.ingest.live.feeds import feed
+from fishway.ingest.live.feeds import feed, stream_of
 from fishway.video.files import Orientation
 from fishway.video.scaling import Scaler
 
@@ -20,15 +20,16 @@ LEAST_RATE = 4.0  # frames a second
 def examine(source: StreamAddress | Path) -> str:
     """What it sends. Raises InputError if fish could not be counted from that."""
     size_bytes, number, began_s = 0, 0, time.monotonic()
-    first = last = None
+    first_s, span_s, last = None, 0.0, None
     with closing(feed(source)) as packets:
         for packet in packets:
-            codec, size_bytes = packet.stream.codec_context.name, size_bytes + packet.size * bool(first)
+            codec, size_bytes = stream_of(packet).codec_context.name, size_bytes + packet.size * bool(number)
             with suppress(av.FFmpegError):
                 for frame in packet.decode():
-                    if frame.pts is not None:
-                        first, last, number = first or frame, frame, number + 1
-            if first and last and (span_s := last.time - first.time) >= LOOK_S:
+                    if frame.time is not None:
+                        first_s = frame.time if first_s is None else first_s
+                        span_s, last, number = frame.time - first_s, frame, number + 1
+            if span_s >= LOOK_S:
                 break
             if time.monotonic() - began_s > LONGEST_WAIT_S:
                 raise InputError(f"No picture came in {LONGEST_WAIT_S:.0f} s. Set a shorter key frame interval.")

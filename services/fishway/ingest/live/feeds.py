@@ -21,16 +21,21 @@ Packets = Generator["av.Packet[VideoStream]"]
 def feed(source: StreamAddress | Path) -> Packets:
     """It ends only with an InputError, which never holds the address."""
     for packet in _looped(source) if isinstance(source, Path) else _received(source):
-        if (codec := packet.stream.codec_context.name) not in COPIED_CODECS:
+        if (codec := stream_of(packet).codec_context.name) not in COPIED_CODECS:
             raise InputError(f"The camera sends {codec}. Set it to H.264 or H.265.")
         yield packet
     raise InputError("The camera ended the stream. Check its power and its network.")
 
 
+def stream_of(packet: "av.Packet[VideoStream]") -> VideoStream:
+    assert packet.stream is not None  # only a packet that was never in a container has none
+    return packet.stream
+
+
 def _received(address: StreamAddress) -> Packets:
     try:
         timeouts_s = CONNECT_TIMEOUT_S, READ_TIMEOUT_S
-        with av.open(address.url, options=RTSP_OPTIONS, timeout=timeouts_s, metadata_errors="replace") as container:
+        with av.open(address.url, options=RTSP_OPTIONS, timeout=timeouts_s) as container:
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise InputError("The stream has no video that FFmpeg knows. Set the camera to H.264 or H.265.")
             yield from (packet for packet in container.demux(container.streams.video[0]) if packet.size)

@@ -15,7 +15,7 @@ from fishway.core.addresses import StreamAddress
 from fishway.core.errors import InputError
 from fishway.core.records import Camera
 from fishway.ingest.live.clock import StreamClock
-from fishway.ingest.live.feeds import feed
+from fishway.ingest.live.feeds import feed, stream_of
 from fishway.ingest.live.spool import FULL, LEAD_S, STOPPED, UNREACHABLE, Spool, SpoolFile
 from fishway.video.decoding import CLOCK_RESET_S
 from fishway.video.writing import TICK
@@ -83,7 +83,7 @@ class Recorder:
         time_s = clock.place(None if packet.pts is None else packet.pts * float(packet.time_base), self.heard_s)
         try:
             if packet.is_keyframe:
-                time_s = self._at_key_frame(packet.stream, time_s, clock)
+                time_s = self._at_key_frame(stream_of(packet), time_s, clock)
             elif self._writer and time_s - self._writer.file.start_s > LONGEST_FILE_S:
                 raise InputError("The camera sends no key frames. Set its key frame interval to a few seconds.")
             if self._writer:

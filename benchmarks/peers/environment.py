@@ -3,7 +3,7 @@
 Run this with a Python that has fishway's `train` extra, whose torch the peers borrow:
 
     python benchmarks/peers/environment.py                                  make the environment
-    python benchmarks/peers/environment.py export_yolo11n.py yolo11n.onnx   and run a script of this folder in it
+    python benchmarks/peers/environment.py export_for_timing.py FOLDER      and run a script of this folder in it
 """
 
 import os

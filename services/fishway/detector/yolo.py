@@ -23,8 +23,8 @@ REMEDY = "Give a YOLOv5, YOLOv8 or YOLO11 detection model, exported with `yolo e
 
 
 class YoloDetector:
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, least_score: float = LEAST_SCORE) -> None:
+        self._model, self._least_score = model, least_score
         self._class_names = self._read_class_names()
         if (task := model.metadata.get("task", "detect")) not in ("detect", "segment"):
             raise self._refusal(f"is for the task {task!r}, not for detection")
@@ -86,38 +86,38 @@ class YoloDetector:
             raise self._refusal("has no class names in its metadata") from error
 
     def _decoder_for(self, shapes: list[tuple[int, ...]]) -> Callable[[Floats], Detections]:
-        classes = len(self._class_names)
+        classes, least = len(self._class_names), self._least_score
         mask_weights = shapes[1][1] if len(shapes) > 1 and len(shapes[1]) == 4 else 0  # after each box; not used
         if len(shapes[0]) == 3:
             _, rows, columns = shapes[0]
             # With one class, YOLOv5's rows are as long as final ones. Only Ultralytics' exporter states the task.
             if "task" in self._model.metadata and columns == 6 + mask_weights:
-                return lambda output: _final_rows(output, classes)
+                return lambda output: _final_rows(output, classes, least)
             if rows == 4 + classes + mask_weights:
-                return lambda output: _best_classes(output[:4].T, output[4 : 4 + classes].T)
+                return lambda output: _best_classes(output[:4].T, output[4 : 4 + classes].T, least)
             if columns == 5 + classes + mask_weights:
-                return lambda output: _rows_with_objectness(output, classes)
+                return lambda output: _rows_with_objectness(output, classes, least)
         raise self._refusal(f"gives an output of shape {shapes[0]}, which is not boxes of its {classes} classes")
 
     def _refusal(self, cause: str) -> UsageError:
         return UsageError(f"{self._model.path} {cause}. {REMEDY}")
 
 
-def _final_rows(rows: Floats, classes: int) -> Detections:
+def _final_rows(rows: Floats, classes: int, least_score: float) -> Detections:
     """Rows of left, top, right, bottom, score, class, from an export that suppresses overlaps itself."""
-    rows = rows[(rows[:, 4] >= LEAST_SCORE) & (rows[:, 5] < classes)]
+    rows = rows[(rows[:, 4] >= least_score) & (rows[:, 5] < classes)]
     return Detections(rows[:, :4], rows[:, 4], rows[:, 5].astype(np.int64))
 
 
-def _rows_with_objectness(rows: Floats, classes: int) -> Detections:
+def _rows_with_objectness(rows: Floats, classes: int, least_score: float) -> Detections:
     """The original YOLOv5's rows: centre, size, the chance of an object, and of each class if there is one."""
-    rows = rows[rows[:, 4] >= LEAST_SCORE]
-    return _best_classes(rows[:, :4], rows[:, 4:5] * rows[:, 5 : 5 + classes])
+    rows = rows[rows[:, 4] >= least_score]
+    return _best_classes(rows[:, :4], rows[:, 4:5] * rows[:, 5 : 5 + classes], least_score)
 
 
-def _best_classes(centres_and_sizes: Floats, class_scores: Floats) -> Detections:
+def _best_classes(centres_and_sizes: Floats, class_scores: Floats, least_score: float) -> Detections:
     scores = class_scores.max(axis=1)
-    likely = scores >= LEAST_SCORE
+    likely = scores >= least_score
     centres, halves = centres_and_sizes[likely, :2], centres_and_sizes[likely, 2:] / 2
     return Detections(np.hstack([centres - halves, centres + halves]), scores[likely], class_scores[likely].argmax(1))
 

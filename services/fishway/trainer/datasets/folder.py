@@ -42,7 +42,7 @@ class Folder:
         return self._words[path][-1].rpartition(".")[0]
 
     def meant_by(self, name: str, near: Iterable[str] = ()) -> list[Path]:
-        """The pictures that best fit a name, typed with any of its folders. `near` are more folders that it may be in."""
+        """The pictures that best fit a name, typed with any of its folders. They may be in those `near` too."""
         *folders, last = words_of(name) or ("",)
         found = self._namesakes.get(last.rpartition(".")[0] if Path(last).suffix in SUFFIXES else last, [])
         if len(found) < 2:

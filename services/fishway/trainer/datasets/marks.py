@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fishway.core.errors import UsageError
+from fishway.trainer.datasets.labels import Labelled
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 MOST_MEGABYTES = 1000  # of one file of labels; COCO's own training set has 450
@@ -56,6 +57,15 @@ class Findings:
             self.flat_boxes.append(str(place))
         else:
             self.marks[picture].append(Mark(name, (left, top, right, bottom), ignored))
+
+
+def marks_of(picture: Labelled, class_names: Sequence[str]) -> list[Mark]:
+    kinds = (picture.boxes, picture.classes, False), (picture.ignored, picture.ignored_classes, True)
+    return [
+        Mark(class_names[index], tuple(box), ignored)
+        for boxes, classes, ignored in kinds
+        for box, index in zip(boxes.tolist(), classes.tolist(), strict=True)
+    ]
 
 
 def class_name(text: object) -> str:

@@ -21,6 +21,7 @@ from fishway.cli import (
     doctor,
     evaluate,
     explain,
+    quantise,
     report,
     review,
     scada,
@@ -37,7 +38,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(count.count, demo.demo, review.review, report.report, search.search),
     *(serve.serve, serve.run, status.status, doctor.doctor, certs.certs, backup.backup, backup.restore),
-    *(adapt.adapt, explain.explain, explain.prune),
+    *(adapt.adapt, quantise.quantise, explain.explain, explain.prune),
 ):
     app.command()(command)
 app.add_typer(audit.app, name="audit")

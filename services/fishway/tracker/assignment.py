@@ -1,7 +1,8 @@
-"""The best one-to-one pairing of two sets, by the Hungarian method."""
+"""The best one-to-one pairing of two sets, by the method of Jonker and Volgenant."""
 
 from collections.abc import Sequence
 
+import lap  # importing scipy.optimize would take half a second
 import numpy as np
 
 Candidate = tuple[int, int, float]  # row, column, and the gain from pairing them, above 0
@@ -13,9 +14,6 @@ def best_pairs(candidates: Sequence[Candidate]) -> dict[int, int]:
     if len(set(pairs.values())) == len(candidates):
         return pairs
 
-    # Importing scipy.optimize takes half a second, so it waits for the first contested pair.
-    from scipy.optimize import linear_sum_assignment
-
     rows = list(pairs)
     columns = list(dict.fromkeys(column for _, column, _ in candidates))
     row_index = {row: index for index, row in enumerate(rows)}
@@ -23,6 +21,5 @@ def best_pairs(candidates: Sequence[Candidate]) -> dict[int, int]:
     gains = np.zeros((len(rows), len(columns)))
     for row, column, gain in candidates:
         gains[row_index[row], column_index[column]] = gain
-    chosen_rows, chosen_columns = linear_sum_assignment(gains, maximize=True)
-    chosen = zip(chosen_rows.tolist(), chosen_columns.tolist(), strict=True)
-    return {rows[row]: columns[column] for row, column in chosen if gains[row, column] > 0}
+    chosen = enumerate(lap.lapjv(-gains, extend_cost=True, return_cost=False)[0].tolist())
+    return {rows[row]: columns[column] for row, column in chosen if column >= 0 and gains[row, column] > 0}

@@ -7,10 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from suite import FISHWAY, environment
 
@@ -18,12 +21,24 @@ CORES = sorted(os.sched_getaffinity(0))
 
 
 class Cost(NamedTuple):
-    seconds: float
+    cpu_s: float
+    wall_s: float
     megabytes: float  # the peak of the largest process
 
 
 def middle(costs):
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def cpu_seconds(work):
+    began_s = time.process_time()
+    work()
+    return time.process_time() - began_s
+
+
+def waits_ms(call, times):
+    call()
+    return 1000 * np.array(timeit.repeat(call, number=1, repeat=times))
 
 
 @contextmanager
@@ -44,8 +59,9 @@ class Bench:
     rounds: int = 3
     by_cpu_time: bool = False
 
-    def scaled(self, usual):
-        return max(round(usual * self.scale), 1)
+    def sizes(self, usual, steps=2):
+        """Each is ten times the one before."""
+        return [max(round(usual * self.scale), 1) * 10**step for step in range(steps)]
 
     def cached(self, name, make):
         """The file or folder of that name, which `make(path)` writes if it is missing."""
@@ -62,21 +78,13 @@ class Bench:
         with tempfile.TemporaryDirectory(prefix="scratch-", dir=self.work) as folder:
             yield Path(folder)
 
-    def seconds(self, work, cores=1):
-        clock = time.process_time if self.by_cpu_time else time.perf_counter
-        with on_cores(cores):
-            began_s = clock()
-            work()
-            return clock() - began_s
-
-    def command(self, *words, cores=1, **variables):
+    def command(self, *words, cores=2, **variables):
         """From start to exit, in an empty folder."""
         timed = [sys.executable, "-IS", Path(__file__).with_name("stopwatch.py"), *map(str, words)]
         with self.scratch() as folder, on_cores(cores):
             ran = subprocess.run(timed, cwd=folder, env=environment(**variables), capture_output=True, text=True)
         assert ran.returncode == 0, f"{words} failed:\n{ran.stderr}"
-        wall_s, cpu_s, megabytes = map(float, ran.stdout.split())
-        return Cost(cpu_s if self.by_cpu_time else wall_s, megabytes)
+        return Cost(*map(float, ran.stdout.split()))
 
-    def fishway(self, *words, cores=1, **variables):
+    def fishway(self, *words, cores=2, **variables):
         return self.command(*FISHWAY, *words, cores=cores, **{"FISHWAY_DEVICE": "cpu"} | variables)

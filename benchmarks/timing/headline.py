@@ -16,17 +16,18 @@ def headline(bench):
         "OpenCV decoding": (peers.read, 600),
     }
     clips = {name: videos.clip(bench, name) for name in videos.CLIPS}
-    blink = videos.blink(bench, clips["still"])
-    bench.fishway("count", blink)  # so that the libraries are read from memory in every round
+    blink = videos.blink(bench)
+    bench.fishway("count", blink, cores=1)  # so that the libraries are read from memory in every round
     columns = ("fishway", "Without start-up", *others, "Times tuned", "Times decoding", "MB")
     table("One core, in frames a second", "Clip", *columns)
     for name, clip in clips.items():
         wholes, starts, rates = [], [], []
         for _ in range(bench.rounds):
-            starts.append(bench.fishway("count", blink))
-            wholes.append(bench.fishway("count", clip))
-            rates.append([peers.rate(bench, clip, step, frames) for step, frames in others.values()])
+            starts.append(bench.fishway("count", blink, cores=1))
+            wholes.append(bench.fishway("count", clip, cores=1))
+            rates.append([peers.rate(clip, step, frames) for step, frames in others.values()])
         frames, whole, start = peers.frames_in(clip), middle(wholes), middle(starts)
-        ours, running = frames / whole.seconds, (frames - videos.BLINK_FRAMES) / (whole.seconds - start.seconds)
+        whole_s, start_s = (each.cpu_s if bench.by_cpu_time else each.wall_s for each in (whole, start))
+        ours, running = frames / whole_s, (frames - videos.BLINK_FRAMES) / (whole_s - start_s)
         *_, tuned, decoding = theirs = list(map(statistics.median, zip(*rates, strict=True)))
         row(f"`{name}`", ours, running, *theirs, ours / tuned, ours / decoding, whole.megabytes)

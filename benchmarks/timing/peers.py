@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 import onnxruntime
 
+from timing.bench import cpu_seconds
+
 
 def open_video(path):
     capture = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
@@ -20,11 +22,17 @@ def frames_in(path):
     return int(open_video(path).get(cv2.CAP_PROP_FRAME_COUNT))
 
 
-def rate(bench, video, step, most):
-    """Frames a second, over the video's first frames. `step(capture, number)` takes one."""
+def rate(video, step, most):
+    """Frames for each CPU second, over the video's first frames. `step(capture, number)` takes one."""
     capture, number = open_video(video), min(most, frames_in(video) - 1)
     step(capture, 0)
-    return number / bench.seconds(lambda: [step(capture, each) for each in range(1, number + 1)])
+    return number / cpu_seconds(lambda: [step(capture, each) for each in range(1, number + 1)])
+
+
+def play(video, step):
+    capture = open_video(video)
+    for number in range(int(capture.get(cv2.CAP_PROP_FRAME_COUNT))):
+        step(capture, number)
 
 
 def read(capture, _):

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from fishway.core.boxes import areas, ious
 from fishway.core.detections import Frame
 from fishway.core.errors import UsageError
-from fishway.detector.yolo import LEAST_SCORE, SAME_FISH_IOU, YoloDetector
+from fishway.detector.imported import LEAST_SCORE, SAME_FISH_IOU
+from fishway.detector.yolo import YoloDetector
 from fishway.inference.model import Model
 
 PEERS = Path(__file__).parents[2] / "benchmarks" / "peers" / "environment.py"

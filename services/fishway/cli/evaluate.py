@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from fishway.cli.options import AsJson, DeviceFlag
 from fishway.cli.outputs import check_outputs
 from fishway.core.errors import UsageError
 from fishway.results.tally_options import Basis, DateOrder, Options, Tallied, Unlisted
+from fishway.trainer.datasets.choices import ScoredPart
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -60,3 +62,25 @@ def counts(
         print(json.dumps(as_json(agreement), indent=2))
     else:
         Console().print(as_text(agreement))
+
+
+@app.command()
+def detector(
+    models: Annotated[
+        list[Path], typer.Argument(metavar="FILE.onnx...", help="fishway detectors, or YOLO or Faster R-CNN exports.")
+    ],
+    dataset: Annotated[Path, typer.Argument(help="A folder of boxed pictures, as YOLO, Pascal VOC or COCO.")],
+    part: Annotated[
+        ScoredPart | None,
+        typer.Option(case_sensitive=False, help="What to score; `val` if the folder states a split, or else all."),
+    ] = None,
+    one_class: Annotated[
+        bool, typer.Option("--one-class", help="Score the boxes alone, whatever their class.")
+    ] = False,
+    device: DeviceFlag = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score and rank detectors: precision, recall, AP50 and mAP by class and size, FLOPs and frames a second."""
+    from fishway.cli.evaluate_detectors import run_evaluation
+
+    run_evaluation(models, dataset, part, one_class, device, as_json)

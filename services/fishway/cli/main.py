@@ -38,7 +38,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(count.count, demo.demo, review.review, report.report, search.search),
     *(serve.serve, serve.run, status.status, doctor.doctor, certs.certs, backup.backup, backup.restore),
-    *(adapt.adapt, quantise.quantise, explain.explain, explain.prune),
+    *(dataset.dataset, adapt.adapt, quantise.quantise, explain.explain, explain.prune),
 ):
     app.command()(command)
 app.add_typer(audit.app, name="audit")
@@ -47,7 +47,6 @@ app.add_typer(scada.app, name="scada")
 app.add_typer(species.app, name="species")
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")
-app.add_typer(dataset.app, name="dataset")
 app.add_typer(sound.app, name="sound")
 
 

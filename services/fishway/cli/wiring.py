@@ -94,17 +94,17 @@ class Wiring:
 
         return RetinexEnhancer("msrcp" if method == Enhancement.MSRCP else "msrcr")
 
-    def own_detector(self) -> Detector:
+    def own_detector(self, least_score: float | None = None) -> Detector:
         from fishway.detector.heatmap import HeatmapDetector
+        from fishway.detector.rcnn import RcnnDetector, is_rcnn
         from fishway.detector.yolo import YoloDetector
         from fishway.inference.inputs import DETECTOR_KIND, KIND_KEY
 
         model = self.detector_model
-        if (kind := model.metadata.get(KIND_KEY)) is None:
-            return YoloDetector(model)
-        if kind != DETECTOR_KIND:
+        if (kind := model.metadata.get(KIND_KEY)) not in (None, DETECTOR_KIND):
             raise UsageError(f"{model.path} is fishway's {kind}, not a detector. Give --detector a detector's file.")
-        return HeatmapDetector(model)
+        reader = HeatmapDetector if kind else RcnnDetector if is_rcnn(model) else YoloDetector
+        return reader(model) if least_score is None else reader(model, least_score)
 
     def own_embedder(self) -> Embedder:
         from fishway.embedder.appearance import AppearanceEmbedder
@@ -123,10 +123,11 @@ class Wiring:
 
     @cached_property
     def detector_model(self) -> "Model":
-        from fishway.detector.heatmap import SHIPPED_MODEL
+        from fishway.detector.heatmap import shipped_model
         from fishway.inference.model import Model
 
-        return Model(self.settings.detector or SHIPPED_MODEL, self.settings.device)
+        own, device = self.settings.detector, self.settings.device
+        return Model(own, device) if own else shipped_model(device)
 
     @cached_property
     def embedder_model(self) -> "Model":
@@ -177,7 +178,8 @@ class Wiring:
 
         cv2.setNumThreads(1)  # workers and cameras are the units of parallel work
         enhancer = None if settings.enhancement == Enhancement.NONE else self.enhancer(settings.enhancement)
-        return Observer(self.detector, self.embedder, enhancer, Sieve.of(settings), settings.preset == Preset.PAPER)
+        every_frame, on_gpu = settings.preset == Preset.PAPER, settings.device == Device.CUDA
+        return Observer(self.detector, self.embedder, enhancer, Sieve.of(settings), every_frame, on_gpu)
 
     def described_detector(self) -> DetectorInput:
         described = self.detector.describe(*USUAL_SIZE)

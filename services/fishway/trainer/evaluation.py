@@ -2,23 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from faster_coco_eval import COCO, COCOeval_faster
 
-from fishway.core.arrays import Floats, Pixels
+from fishway.core.arrays import Floats
 from fishway.core.detections import Detections, Frame
-from fishway.core.errors import InputError, UsageError
-from fishway.core.pictures import LONGEST_SIDE, read_picture
+from fishway.core.errors import UsageError
 from fishway.core.sheets import folded
 from fishway.core.stages import Detector
 from fishway.trainer.datasets.coco import as_coco
 from fishway.trainer.datasets.labels import AGNOSTIC_CLASS, Labelled
 from fishway.trainer.datasets.marks import marks_of
-from fishway.trainer.datasets.shapes import Shape, shape_of
+from fishway.trainer.datasets.shapes import Shape, pixels_of, shape_of
 
 SCORING_LEAST_SCORE = 0.001  # a detector cut off higher loses the tail of its curve
 SIZES = ("small", "medium", "large")  # under 32 x 32, up to 96 x 96, and above, in the picture's own pixels
@@ -77,20 +74,8 @@ def frame_for(detector: Detector, picture: Labelled, shape: Shape) -> Frame:
     """At the size that the detector asks of a camera."""
     wanted = detector.describe(shape.width, shape.height)
     size = wanted.width, wanted.height
-    background = _scaled(picture.background, size) if picture.background and wanted.uses_background else None
-    return Frame(_scaled(picture.path, size), background)
-
-
-def _scaled(path: Path, size: tuple[int, int]) -> Pixels:
-    try:
-        pixels: Any = read_picture(path)
-    except InputError as error:
-        raise UsageError(f"{path}: {error}") from None
-    if max(size) > LONGEST_SIDE == max(pixels.shape):  # it was shrunk, and this detector can use the detail
-        whole = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
-        pixels = pixels if whole is None else whole
-    method = cv2.INTER_AREA if size[0] < pixels.shape[1] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+    background = pixels_of(picture.background, size) if picture.background and wanted.uses_background else None
+    return Frame(pixels_of(picture.path, size), background)
 
 
 def _matching_classes(own: Sequence[str], wanted: Sequence[str]) -> list[int | None] | None:

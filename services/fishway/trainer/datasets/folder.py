@@ -19,7 +19,7 @@ class Folder:
         self.root = root
         self._words = {path: words_of(path.relative_to(root).as_posix()) for path in _files_under(root)}
         every = self.ending(*SUFFIXES)
-        self.backgrounds = [path for path in every if self.folders(path)[:1] == (BACKGROUND_FOLDER,)]
+        self.backgrounds = [path for path in every if self._is_background(path)]
         others = sorted(set(every).difference(self.backgrounds))
         # Masks, plots and previews lie outside a folder of images.
         self.pictures = [path for path in others if PICTURE_FOLDERS.intersection(self.folders(path))] or others
@@ -72,6 +72,10 @@ class Folder:
             if found:
                 pairs[picture] = found[0]
         return pairs
+
+    def _is_background(self, path: Path) -> bool:
+        """Among the images, such a folder holds pictures with no fish."""
+        return BACKGROUND_FOLDER in self.folders(path) and PICTURE_FOLDERS.isdisjoint(self.folders(path))
 
     def _place(self, path: Path) -> tuple[str, ...]:
         kinds = {*PICTURE_FOLDERS, *LABEL_FOLDERS, BACKGROUND_FOLDER}

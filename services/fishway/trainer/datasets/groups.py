@@ -17,11 +17,11 @@ FEWEST_SERIES, RUNS = 5, 10
 
 
 def read_groups(folder: Folder, pictures: Sequence[Path], notes: list[str]) -> dict[Path, str]:
-    table = next(iter(folder.named(*GROUP_TABLES)), None)
-    given = _given(folder, table) if table else {}
+    tables = folder.named(*GROUP_TABLES)
+    given = {picture: group for table in reversed(tables) for picture, group in _given(folder, table).items()}
     others = [picture for picture in pictures if picture not in given]
-    if table and others:
-        notes.append(f"Pictures that {table} gives no group were grouped by their names: {len(others)}.")
+    if tables and others:
+        notes.append(f"Pictures that {tables[0]} gives no group were grouped by their names: {len(others)}.")
     return given | _guessed(folder, others)
 
 
@@ -32,7 +32,7 @@ def _given(folder: Folder, table: Path) -> dict[Path, str]:
     groups: dict[Path, str] = {}
     for row in sheet.rows:
         file, group = row.cell(file_column), row.cell(group_column)
-        found = folder.meant_by(file)
+        found = folder.meant_by(file, folder.folders(table))
         if len(found) > 1:
             raise sheet.fault(row, f"{file} could be {found[0]} or {found[1]}. Give its folder too.")
         if found and group and groups.setdefault(found[0], group) != group:

@@ -1,12 +1,16 @@
-"""A picture's size and the way it is turned, from its header alone."""
+"""A dataset's picture: its size and the way it is turned, from its header alone, and its pixels."""
 
 import warnings
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
+import numpy as np
 from PIL import ExifTags, Image
 
-from fishway.core.errors import UsageError
+from fishway.core.arrays import Pixels
+from fishway.core.errors import InputError, UsageError
+from fishway.core.pictures import LONGEST_SIDE, read_picture
 from fishway.trainer.datasets.marks import Box
 
 
@@ -38,3 +42,19 @@ def shape_of(picture: Path) -> Shape:
             return Shape(stored.width, stored.height, 1)
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
         raise UsageError(f"{picture} is not a readable picture. Save it again as JPEG or PNG, or remove it.") from None
+
+
+def pixels_of(picture: Path, size: tuple[int, int]) -> Pixels:
+    try:
+        pixels = read_picture(picture)
+    except InputError as error:
+        raise UsageError(f"{picture}: {error}") from None
+    if max(size) > LONGEST_SIDE == max(pixels.shape):  # it was shrunk, and its detail is wanted
+        whole = cv2.imdecode(np.fromfile(picture, np.uint8), cv2.IMREAD_COLOR_RGB)
+        pixels = pixels if whole is None else np.asarray(whole, np.uint8)
+    return resized(pixels, size)
+
+
+def resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    method = cv2.INTER_AREA if size[0] < pixels.shape[1] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)

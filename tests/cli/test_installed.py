@@ -26,7 +26,7 @@ def wheel(tmp_path_factory):
 def test_the_wheel_holds_both_models_in_under_15_mb(wheel):
     models = [member for member in zipfile.ZipFile(wheel).infolist() if member.filename.endswith(".onnx")]
 
-    assert {Path(model.filename).name for model in models} == {"detector.onnx", "embedder.onnx"}
+    assert {Path(model.filename).name for model in models} == {"detector.onnx", "detector-int8.onnx", "embedder.onnx"}
     assert sum(model.file_size for model in models) < 15e6
 
 

@@ -11,17 +11,28 @@ import numpy as np
 
 from fishway.core.arrays import Floats
 from fishway.core.boxes import areas, intersections, ious
+from fishway.core.choices import Device
 from fishway.core.detections import NO_DETECTIONS, Detections, Frame
 from fishway.core.stages import DetectorInput, at_hand
 from fishway.inference.detector_traits import BOX_PLANES, DetectorTraits
 from fishway.inference.inputs import DETECTOR_SIDE_STEP, DETECTOR_STRIDE, detector_input
-from fishway.inference.model import Model
+from fishway.inference.model import Model, may_have_cuda
 
 SHIPPED_MODEL = Path(__file__).with_name("detector.onnx")
+SHIPPED_INT8_MODEL = SHIPPED_MODEL.with_stem("detector-int8")
 LEAST_SCORE = 0.2
 SAME_FISH_IOU = 0.5
 PART_OF_A_FISH = 0.85  # the share of a weaker box that lies in a stronger one
 MOST_FISH = 200
+
+
+def shipped_model(device: Device) -> Model:
+    """A CPU is faster with integers, and a GPU with floats."""
+    if device == Device.CUDA or (device == Device.AUTO and may_have_cuda()):
+        model = Model(SHIPPED_MODEL, device)
+        if model.device == Device.CUDA:
+            return model
+    return Model(SHIPPED_INT8_MODEL)
 
 
 class HeatmapDetector:
@@ -38,7 +49,10 @@ class HeatmapDetector:
     def detect(self, frames: Iterable[Frame]) -> Iterator[Detections]:
         for batch in at_hand(frames):
             posed = [_Posed(frame, self._traits) for frame in batch]
-            for each, cells in zip(posed, self._model.run_each([each.planes for each in posed]), strict=True):
+            inputs = [
+                np.stack(each.pair) if self._model.takes_pictures else detector_input(*each.pair) for each in posed
+            ]
+            for each, cells in zip(posed, self._model.run_each(inputs), strict=True):
                 yield each.read(cells, self._least_score)
 
 
@@ -62,7 +76,7 @@ class _Posed:
             pictures = [cv2.transpose(picture) for picture in pictures]
         left, right = np.hsplit(pictures[1], 2)
         self._mirrored = cv2.mean(left)[1] < cv2.mean(right)[1]
-        self.planes = detector_input(*(cv2.flip(picture, 1) if self._mirrored else picture for picture in pictures))
+        self.pair: list[Any] = [cv2.flip(picture, 1) if self._mirrored else picture for picture in pictures]
 
     def read(self, cells: Floats, least_score: float) -> Detections:
         if self._mirrored:

@@ -14,7 +14,8 @@ LEAST_LEVELS = 2.5
 NOISE_FACTOR = 7.0  # times the median cell's change
 SPECK_CELLS, SPECK_CHANGE = 10, 1.5  # so few cells that change so little are compression noise
 REPEAT_FLICKER = 1.8  # what an encoder adds to a repeated frame, in units of the least change
-HARMLESS_FACTOR = 1.2
+HARMLESS_FACTOR = 1.5
+SWAY = np.ones((3, 3), np.uint8)  # weed is next seen in a cell beside the last
 HARMLESS_FADE_S = 10.0
 
 
@@ -54,7 +55,7 @@ class Gate:
     def note_harmless(self, change: Floats, fish_boxes: Floats, time_s: float) -> None:
         """What changed where the detector saw no fish is weed, a printed clock or a flicker."""
         self._harmless *= math.exp((self._learned_s - time_s) / HARMLESS_FADE_S)
-        np.maximum(self._harmless, _beside(change, fish_boxes) * HARMLESS_FACTOR, out=self._harmless)
+        np.maximum(self._harmless, cv2.dilate(_beside(change, fish_boxes), SWAY) * HARMLESS_FACTOR, out=self._harmless)
         self._learned_s = time_s
 
 

@@ -45,9 +45,10 @@ class Footage:
         keep_going: Callable[[float], bool],
         stillness: Stillness | None,
         effort: Effort,
+        on_gpu: bool,
     ) -> None:
         self._segment, self._scaler_for, self._keep_going = segment, scaler_for, keep_going
-        self._stillness, self.effort = stillness, effort
+        self._stillness, self.effort, self._on_gpu = stillness, effort, on_gpu
         self.coverage: list[Coverage] = []
         self._interval_s = 0.0
 
@@ -73,9 +74,9 @@ class Footage:
                 return
             coverage, scaler = Coverage(part, None if self.coverage else self._stillness), self._scaler_for(part.video)
             self.coverage.append(coverage)
-            looked_s = -math.inf
+            looked_s, shrunk_by = -math.inf, part.video.width / scaler.whole_width
             try:
-                for timed in read_frames(part.video, part.start_s, part.end_s, part.video.width / scaler.whole_width):
+                for timed in read_frames(part.video, part.start_s, part.end_s, shrunk_by, self._on_gpu):
                     time_s = timed.time_s
                     coverage.note_frame(time_s, timed.damaged)
                     self.effort.decoded, self.effort.latest = self.effort.decoded + 1, timed.frame

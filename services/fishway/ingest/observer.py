@@ -14,10 +14,11 @@ from fishway.core.stages import Detector, DetectorInput, Embedder, Enhancer
 from fishway.ingest.blindness import Stillness, is_lit
 from fishway.ingest.coverage import Watched
 from fishway.ingest.looks import Effort, Footage, Look
+from fishway.ingest.pace import NEAR_IOU, SURE_SCORE
 from fishway.ingest.segments import Segment
 from fishway.ingest.sieve import Sieve
 from fishway.ingest.streams import through
-from fishway.ingest.watcher import NEAR_IOU, SURE_SCORE, Glance, Watcher
+from fishway.ingest.watcher import Glance, Watcher
 from fishway.video.files import VideoFile
 from fishway.video.scaling import Scaler
 
@@ -61,6 +62,7 @@ class Observer:
     enhancer: Enhancer | None = None
     sieve: Sieve = field(default_factory=Sieve)
     every_frame: bool = False
+    decodes_on_gpu: bool = False
 
     def wanted_input(self, video: VideoFile) -> DetectorInput:
         left, top, right, bottom = self.sieve.region
@@ -78,7 +80,14 @@ class Observer:
         if carry.background is not None and carry.background.shape[:2] != (wanted.height, wanted.width):
             carry = Carry()
         scaler_for = cache(lambda orientation: Scaler(orientation, wanted.width, wanted.height, self.sieve.region))
-        footage = Footage(segment, lambda video: scaler_for(video.orientation), keep_going, carry.stillness, effort)
+        footage = Footage(
+            segment,
+            lambda video: scaler_for(video.orientation),
+            keep_going,
+            carry.stillness,
+            effort,
+            self.decodes_on_gpu,
+        )
         watcher = Watcher(self.sieve.masked(wanted.width, wanted.height), self.every_frame, carry.background)
         embedded = self._embedded(self._detected(footage, watcher, wanted))
         return Watch(self._in_source(embedded, segment.size, wanted), footage, watcher)

@@ -9,11 +9,11 @@ from itertools import islice
 import numpy as np
 
 from fishway.core.arrays import Floats, Pixels
-from fishway.core.boxes import ious
-from fishway.core.detections import NO_DETECTIONS, Detections
+from fishway.core.detections import Detections
 from fishway.ingest.blindness import is_black
 from fishway.ingest.gate import Gate
 from fishway.ingest.looks import Look
+from fishway.ingest.pace import Pace
 from fishway.video.background import RunningBackground, match_exposure, median_scene
 
 CLOSE_INTERVAL_S = 0.06  # 15 looks a second at 30 fps, for a fish that is new or fast
@@ -21,16 +21,10 @@ CALM_INTERVAL_S = 0.09  # 10 looks a second at 30 fps
 # The detector is asked at least this often, whatever the gate thinks: with a slow, lone fish, with weed, with nothing.
 STEADY_CHECK_S, HARMLESS_CHECK_S, STILL_CHECK_S = 0.19, 0.39, 2.0
 HIDING_SHARE = 0.03  # of the picture; a passing fish cannot stay within less harmless change than this
-HOLD_S = 1.0  # a fish may still be there this long after its last detection
-HURRY_S = 0.5
 LONGEST_REPEAT_S = 0.35
-FAST_IOU, STEADY_IOU = 0.45, 0.65  # of a box with the one before
-NEAR_IOU = 0.05
 SEED_S, SEED_PICTURES = 16.0, 15
 SEED_BYTES = 50_000_000  # the opening waits in memory
 LEARN_INTERVAL_S = 0.45
-LIKELY_SCORE = 0.3  # a weaker box neither holds the gate open nor shields the background
-SURE_SCORE = 0.45  # a weaker one does not raise the pace
 
 
 @dataclass(slots=True, eq=False)
@@ -46,7 +40,7 @@ class Watcher:
     def __init__(self, ignored: Pixels, every_frame: bool, background: Pixels | None = None) -> None:
         """Without a background from the footage just before, it learns one from the segment's opening."""
         self._every_frame = every_frame
-        self._gate = Gate(ignored)
+        self._gate, self._pace = Gate(ignored), Pace(*ignored.shape)
         self._is_seeded = background is not None
         self._background = RunningBackground(
             np.zeros((*ignored.shape, 3), np.uint8) if background is None else background
@@ -54,8 +48,6 @@ class Watcher:
         self._background_cells = self._checked_cells = self._gate.cells(self._background.scene)
         self._background_is_black = is_black(self._background.scene)
         self._looked_s = self._learned_s = self._checked_s = -math.inf
-        self._fish_s = self._busy_s = self._hurried_s = -math.inf
-        self._last_boxes = self._boxes_before = NO_DETECTIONS.boxes
 
     @property
     def background(self) -> Pixels:
@@ -70,7 +62,7 @@ class Watcher:
                 ahead.extend(_opening(look, looks, SEED_BYTES // look.picture.nbytes))
                 self._seed([] if self._is_seeded else lead_in, [look, *ahead])
                 self._is_seeded = True
-            hurried = look.clock_s - self._hurried_s < HURRY_S
+            hurried = self._pace.is_hurried(look.clock_s)
             interval_s = 0 if self._every_frame else CLOSE_INTERVAL_S if hurried else CALM_INTERVAL_S
             if not ahead or look.clock_s - self._looked_s >= interval_s:
                 self._looked_s = look.clock_s
@@ -81,15 +73,13 @@ class Watcher:
         look = glance.look
         if look.blind and not self._background_is_black:
             return False
-        glance.after_fish = look.clock_s - self._fish_s <= HOLD_S
+        glance.after_fish = self._pace.has_boxes(look.clock_s)
         if self._every_frame:
             return True
         cells, waited_s = self._gate.cells(look.picture), look.clock_s - self._checked_s
-        if look.clock_s - self._busy_s > HURRY_S:
+        if not self._pace.is_busy(look.clock_s):
             change = glance.change = self._gate.change(cells, self._background_cells)
-            could_hide_a_fish = np.count_nonzero(change > 1) > HIDING_SHARE * change.size
-            check_s = STEADY_CHECK_S if glance.after_fish else HARMLESS_CHECK_S if could_hide_a_fish else STILL_CHECK_S
-            if waited_s < check_s and not self._gate.is_new(change, self._last_boxes):
+            if waited_s < self._check_s(glance, change) and not self._gate.is_new(change, self._pace.fish_boxes):
                 return False
         # Recorders fill a high rate with repeated frames, in which a swimming fish would seem to stop and start.
         if glance.after_fish and waited_s < LONGEST_REPEAT_S and self._gate.is_repeat(cells, self._checked_cells):
@@ -103,25 +93,20 @@ class Watcher:
     def learn(self, glance: Glance, detections: Detections | None) -> None:
         look = glance.look
         if detections is not None:
-            self._note_fish(detections.select(detections.scores >= LIKELY_SCORE), look.clock_s)
+            free = self._pace.note(detections, look.clock_s)
             if glance.change is not None:
-                self._gate.note_harmless(glance.change, detections.boxes, look.clock_s)
+                self._gate.note_harmless(glance.change, free.boxes, look.clock_s)
         elapsed_s = look.clock_s - self._learned_s
         if elapsed_s >= LEARN_INTERVAL_S and (self._background_is_black or not look.blind):
-            shielded = np.concatenate([self._last_boxes, self._boxes_before])
+            shielded = np.concatenate([self._pace.boxes, self._pace.boxes_before])
             self._background.learn(look.picture, shielded, min(elapsed_s, 2 * LEARN_INTERVAL_S))
             self._refresh(look.clock_s)
 
-    def _note_fish(self, fish: Detections, clock_s: float) -> None:
-        if fish:
-            self._fish_s = clock_s
-            sure = fish.boxes[fish.scores >= SURE_SCORE]
-            followed = ious(sure, self._last_boxes).max(1, initial=0)
-            if (followed < FAST_IOU).any():
-                self._hurried_s = self._busy_s = clock_s
-            elif (followed < STEADY_IOU).any() or np.count_nonzero(ious(sure, sure) > NEAR_IOU) > len(sure):
-                self._busy_s = clock_s
-        self._boxes_before, self._last_boxes = self._last_boxes, fish.boxes
+    def _check_s(self, glance: Glance, change: Floats) -> float:
+        if self._pace.has_fish(glance.look.clock_s):
+            return STEADY_CHECK_S
+        could_hide_a_fish = np.count_nonzero(change > 1) > HIDING_SHARE * change.size
+        return HARMLESS_CHECK_S if glance.after_fish or could_hide_a_fish else STILL_CHECK_S
 
     def _seed(self, lead_in: list[Pixels], opening: list[Look]) -> None:
         """Start from the footage before and after, since a fish may be in view in the first frame."""

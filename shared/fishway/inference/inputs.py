@@ -14,6 +14,7 @@ DETECTOR_STRIDE = 8  # pixels a cell of the heat map
 DETECTOR_SIDE_STEP = 32  # each side of the input is a multiple of this
 CROP_WIDTH, CROP_HEIGHT = 96, 48
 DARKEST_LEVEL = 16  # amplifying a darker scene further only shows its noise
+UNCHANGED, ROOT_GAIN = 128, 100  # a difference of nothing, and what one as large as the brightness adds to it
 
 
 def detector_input(picture: Pixels, background: Pixels) -> Pixels:
@@ -26,7 +27,7 @@ def detector_input(picture: Pixels, background: Pixels) -> Pixels:
     darker = cv2.LUT(cv2.subtract(background, picture), roots)
     planes = np.empty((6, *picture.shape[:2]), np.uint8)
     cv2.split(cv2.LUT(picture, tones), list(planes[:3]))
-    cv2.split(cv2.addWeighted(brighter, 1, darker, -1, 128), list(planes[3:]))
+    cv2.split(cv2.addWeighted(brighter, 1, darker, -1, UNCHANGED), list(planes[3:]))
     return planes
 
 
@@ -45,5 +46,5 @@ def embedder_input(crops: Sequence[Pixels]) -> Pixels:
 def _tables(brightness: int) -> tuple[Pixels, Pixels]:
     levels = np.arange(256) / brightness
     tones = 255 * levels / (levels + 1)
-    roots = np.minimum(100 * np.sqrt(levels), 127)
+    roots = np.minimum(ROOT_GAIN * np.sqrt(levels), UNCHANGED - 1)
     return tones.round().astype(np.uint8), roots.round().astype(np.uint8)

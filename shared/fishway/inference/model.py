@@ -4,9 +4,9 @@ import ctypes
 import io
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from fishway.core.choices import Device
 from fishway.core.digests import file_digest
 from fishway.core.errors import UsageError
+from fishway.inference.inputs import DETECTOR_KIND, EMBEDDER_KIND, KIND_KEY
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 ELEMENT_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
@@ -47,12 +48,26 @@ class Model:
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         # The CPU gains nothing from batches. On CUDA each has one size, since ONNX Runtime stalls on a new shape.
         self.batch_size = self.input_shape[0] or (CUDA_BATCH if self.device == Device.CUDA else 1)
+        self.takes_pictures = False  # and not `detector_input`, which its graph then works out itself
+        self._bound: Callable[[NDArray[Any]], list[NDArray[Any]]] | None = None
+        if self.device == Device.CUDA and self.metadata.get(KIND_KEY) in (DETECTOR_KIND, EMBEDDER_KIND):
+            self.run_as_on_gpu()
+
+    def run_as_on_gpu(self) -> None:
+        """On the CPU this is slower, and serves to test the GPU's path."""
+        from fishway.inference.cuda import BoundSessions, gpu_graph
+
+        self.takes_pictures, self.batch_size = self.metadata[KIND_KEY] == DETECTOR_KIND, CUDA_BATCH
+        open_session = partial(_session_of, gpu_graph(self.path, self.takes_pictures), self.device)
+        self._bound = BoundSessions(open_session, self.device.value)
 
     @cached_property
     def digest(self) -> str:
         return file_digest(self.path)
 
     def run(self, batch: NDArray[Any]) -> list[NDArray[Any]]:
+        if self._bound:
+            return self._bound(batch)
         outputs: list[NDArray[Any]] = self._session.run(None, {self._input_name: batch})
         return outputs
 
@@ -76,22 +91,26 @@ def _fixed_sides(shape: list[int | str | None]) -> tuple[int | None, ...]:
 def _open_session(path: Path, device: Device) -> onnxruntime.InferenceSession:
     if not path.is_file():
         raise UsageError(f"The model {path} does not exist. Give the path of an .onnx file.")
+    try:
+        return _session_of(path, device)
+    except Exception as error:  # the runtime's errors share no base class
+        raise UsageError(f"{path} cannot be loaded as an ONNX model. Export it again. ({error})") from error
+
+
+def _session_of(model: Path | bytes, device: Device) -> onnxruntime.InferenceSession:
     onnxruntime.set_default_logger_severity(FATAL_ONLY)
     onnxruntime.disable_telemetry_events()  # on Windows
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # workers are the unit of parallel work, and sums keep one order
     options.log_severity_level = FATAL_ONLY
-    providers = [CUDA, CPU] if device != Device.CPU and _prepare_cuda() else [CPU]
-    try:
-        # The runtime prints its fallbacks on standard output, which --json needs for itself.
-        with redirect_stdout(io.StringIO()):
-            return onnxruntime.InferenceSession(path, options, providers=providers)
-    except Exception as error:  # the runtime's errors share no base class
-        raise UsageError(f"{path} cannot be loaded as an ONNX model. Export it again. ({error})") from error
+    providers = [CUDA, CPU] if device != Device.CPU and may_have_cuda() else [CPU]
+    # The runtime prints its fallbacks on standard output, which --json needs for itself.
+    with redirect_stdout(io.StringIO()):
+        return onnxruntime.InferenceSession(model, options, providers=providers)
 
 
 @cache
-def _prepare_cuda() -> bool:
+def may_have_cuda() -> bool:
     """Whether CUDA is worth trying. Its libraries take seconds to load, so only a machine with a driver pays."""
     if CUDA not in onnxruntime.get_available_providers():
         return False

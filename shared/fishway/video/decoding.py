@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain, pairwise
 
 import av
 import numpy as np
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
@@ -29,10 +31,10 @@ class TimedFrame:
 
 
 def read_frames(
-    video: VideoFile, start_s: float = 0, end_s: float = math.inf, shrunk_by: float = 1
+    video: VideoFile, start_s: float = 0, end_s: float = math.inf, shrunk_by: float = 1, on_gpu: bool = False
 ) -> Iterator[TimedFrame]:
     """The frames from `start_s` up to but not including `end_s`, for a caller who shrinks each side so many times."""
-    with open_video(video.path, video.is_growing) as (container, stream):
+    with open_video(video.path, video.is_growing, nvdec() if on_gpu else None) as (container, stream):
         bits_a_pixel = (container.bit_rate or 0) * video.frame_s / (video.width * video.height)
         if stream.codec_context.name == "h264" and shrunk_by >= UNFILTERED_SHRINK and bits_a_pixel >= UNFILTERED_BITS:
             stream.codec_context.options = {"skip_loop_filter": "all"}
@@ -43,6 +45,18 @@ def read_frames(
                 return
             if timed.time_s >= start_s:
                 yield timed
+
+
+@cache
+def nvdec() -> HWAccel | None:
+    """The GPU's decoder, where there is one. Frames stay on the GPU, and only those that are scaled are fetched."""
+    # FFmpeg refuses to share the context that ONNX Runtime has opened.
+    decoder = HWAccel("cuda", allow_software_fallback=True, options={"primary_ctx": "0"}, is_hw_owned=True)
+    try:
+        decoder.create(av.Codec("h264"))
+    except (av.FFmpegError, NotImplementedError):  # no driver, or an FFmpeg without CUDA
+        return None
+    return decoder
 
 
 def key_frame_near(video: VideoFile, time_s: float) -> av.VideoFrame | None:

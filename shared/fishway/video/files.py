@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.format import Flags
 from av.sidedata.sidedata import Type as SideDataType
@@ -60,18 +61,18 @@ class VideoFile:
 
 @contextmanager
 def open_video(
-    path: Path, is_growing: Callable[[], bool] | None = None
+    path: Path, is_growing: Callable[[], bool] | None = None, hwaccel: HWAccel | None = None
 ) -> Iterator[tuple[InputContainer, VideoStream]]:
     closing = ExitStack()
     try:
         if is_growing:
             follower = closing.enter_context(Follower(path, is_growing))
-            container = av.open(follower, "r", format="mpegts", options=QUICK_START)
+            container = av.open(follower, "r", format="mpegts", options=QUICK_START, hwaccel=hwaccel)
         elif path.stat().st_size == 0:
             raise InputError("The file is empty. Copy it from the recorder again.")
         else:
             # With the prefix, a colon in the name is not read as a protocol.
-            container = av.open(f"file:{path}", options={"protocol_whitelist": "file"})
+            container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, hwaccel=hwaccel)
     except FileNotFoundError:
         raise InputError("There is no such file or folder. Check the path, and that its drive is plugged in.") from None
     except OSError as error:

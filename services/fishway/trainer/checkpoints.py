@@ -1,10 +1,9 @@
 """What an interrupted run leaves beside its model, so that the same command can go on."""
 
-import hashlib
 import io
 import math
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +36,12 @@ def checkpoint_path(out: Path) -> Path:
 class Checkpoint:
     def __init__(self, out: Path, run: str) -> None:
         """`run` is text that differs wherever two runs do."""
-        self.path, self._run = checkpoint_path(out), hashlib.sha256(run.encode()).hexdigest()
+        self.path, self._run = checkpoint_path(out), run
 
     def save(self, parts: Mapping[str, Any], progress: Progress) -> None:
         states, content = {name: part.state_dict() for name, part in parts.items()}, io.BytesIO()
-        torch.save(states | {"run": self._run, "progress": astuple(progress)}, content)
+        plain = progress.steps, progress.used_s, progress.loss, list(map(tuple, progress.curve))
+        torch.save(states | {"run": self._run, "progress": plain}, content)
         write_whole(self.path, content.getvalue())
 
     def restore(self, parts: Mapping[str, Any]) -> Progress:

@@ -1,5 +1,7 @@
-"""What the detector learns from: batches of scenes, their targets and the loss."""
+"""Training the detector on a boxed dataset: what it starts from, what it is shown, and at what size."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -7,88 +9,131 @@ import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
-from torch.nn import functional
 
-from fishway.core.arrays import Floats
-from fishway.inference.inputs import DETECTOR_KIND, DETECTOR_STRIDE, detector_input
+from fishway.core.boxes import areas
+from fishway.core.counts import Failure
+from fishway.core.digests import digest, file_digest
+from fishway.inference.detector_traits import USUAL_AREA, DetectorTraits
+from fishway.inference.inputs import DETECTOR_KIND, detector_input
 from fishway.scenery.fish import read_cutouts
-from fishway.trainer.loop import Job
+from fishway.trainer.datasets.labels import Labelled
+from fishway.trainer.detector_loss import DetectionLoss, cell_targets
+from fishway.trainer.exported_weights import exported_traits, load_exported
+from fishway.trainer.loop import PEAK_RATE, Job
 from fishway.trainer.networks import DetectorNetwork
-from fishway.trainer.photos import Photo, read_photos
+from fishway.trainer.photos import Photos
 from fishway.trainer.props import Props
-from fishway.trainer.scenes import Sample, compose_scene, crop_photo
+from fishway.trainer.samples import Sample, crop_photo, film, mosaic, tint
+from fishway.trainer.scenes import compose_scene
 
-# Width, height and scenes a batch. Small scenes teach more for their cost; large ones teach fish that fill the picture.
-SHAPES = [(160, 128, 24), (160, 128, 24), (192, 128, 20), (256, 160, 14), (224, 224, 12), (320, 192, 10)]
-PHOTO_SHARE = 0.12
-BOX_LOSS_WEIGHT = 2.5
+Draw = Callable[[Generator, int, int], Sample]  # of a width and a height
+Shapes = list[tuple[int, int, int]]  # width, height and samples a batch
+
+# Small scenes teach more for their cost; large ones teach fish that fill the picture.
+SCENE_SHAPES = [(160, 128, 24), (160, 128, 24), (192, 128, 20), (256, 160, 14), (224, 224, 12), (320, 192, 10)]
+STILL_SHAPES = [(160, 160, 8), (192, 160, 7), (256, 192, 5)]
+PHOTO_SHARE_WITH_CUTOUTS, PHOTO_SHARE = 0.12, 0.6
+STILLS_RATE, TUNING_RATE = 2e-3, 5e-4
+SMALL_SIDE_PX, LARGE_SIDE_PX = 15, 56  # what the lower quartile of the boxes should reach, and the median not pass
+LEAST_SCALE, MOST_SCALE = 0.7, 2.0  # of the usual input's sides
+CALIBRATING_BATCHES = 4
+FREE_AXES = {0: "pictures", 2: "height", 3: "width"}
 
 
-def detector_job(photos_folder: Path, cutouts_folder: Path, pretrained: bool = True) -> Job:
-    photos = read_photos(photos_folder)
-    props = Props(read_cutouts(cutouts_folder, held_out=False), [p.pixels for p in photos if not len(p.boxes)])
-    draw = partial(_draw_batch, props, photos)
+@dataclass(frozen=True, slots=True)
+class Options:
+    start: Path | None = None  # an exported detector; otherwise the backbone
+    pretrained: bool = True  # the backbone has ImageNet's weights
+    cutouts: Path | None = None
+    frozen_share: float = 0.2  # of the budget, in which the backbone does not learn
+    mosaic_share: float = 0.5  # of the photos
+    side: int | None = None  # of a square as large as the input; otherwise chosen by the size of the boxes
+    rcem: bool = False
+    hard_examples: bool = False
+    grouped_head: bool = False
+
+
+def detector_job(
+    class_names: Sequence[str], pictures: Sequence[Labelled], options: Options, failures: list[Failure]
+) -> Job:
+    """Pictures that prove unreadable during the training join `failures`."""
+    earlier = exported_traits(options.start) if options.start else DetectorTraits()
+    uses_background = bool(options.cutouts) or 2 * sum(bool(each.background) for each in pictures) > len(pictures)
+    traits = DetectorTraits(
+        tuple(class_names) if len(class_names) > 1 else (),
+        uses_background,
+        options.side**2 if options.side else earlier.area if uses_background else _area_for(pictures),
+        options.rcem or earlier.rcem,
+        options.grouped_head or earlier.grouped_head,
+    )
+    photos = Photos(pictures, traits, failures)
+    if uses_background:
+        job = job_for(traits, _footage(photos, pictures, options), SCENE_SHAPES, options)
+        rate = TUNING_RATE if options.start else PEAK_RATE
+    else:
+        job, rate = job_for(traits, partial(_still, photos, options), STILL_SHAPES, options), STILLS_RATE
+    facts = [
+        (each.path.name, each.path.stat().st_size, each.boxes.tolist(), each.classes.tolist()) for each in pictures
+    ]
+    return replace(job, peak_rate=rate, recipe=digest(job.recipe, facts))
+
+
+def job_for(traits: DetectorTraits, draw: Draw, shapes: Shapes, options: Options) -> Job:
+    network = DetectorNetwork(options.pretrained and not options.start, traits)
+    if options.start:
+        rng = np.random.default_rng(0)
+        batches = [_draw_batch(draw, shapes[:1], rng)[0] for _ in range(CALIBRATING_BATCHES)]
+        load_exported(network, options.start, torch.cat(batches))
+    has_learned = options.start or options.pretrained  # there is no point in keeping random weights
+    cutouts = options.cutouts and options.cutouts.resolve()
     return Job(
-        DETECTOR_KIND, DetectorNetwork(pretrained), draw, detection_loss, {0: "pictures", 2: "height", 3: "width"}
+        DETECTOR_KIND,
+        network,
+        partial(_draw_batch, draw, shapes),
+        DetectionLoss(options.hard_examples),
+        FREE_AXES,
+        traits.metadata(),
+        thaws={network.stages: options.frozen_share} if has_learned else {},
+        recipe=digest(replace(options, start=None, cutouts=cutouts), options.start and file_digest(options.start)),
     )
 
 
-def cell_targets(sample: Sample) -> Floats:
-    """(7, rows, columns): each cell's heat, the heat's weight, the box's weight, and its four edge distances.
-
-    The heat is flat over the middle of a fish, since no one cell of a large fish is more right than the next.
-    """
-    rows, columns = (side // DETECTOR_STRIDE for side in sample.picture.shape[:2])
-    xs, ys = (np.arange(columns) + 0.5) * DETECTOR_STRIDE, (np.arange(rows)[:, None] + 0.5) * DETECTOR_STRIDE
-    targets = np.zeros((7, rows, columns), np.float32)
-    heat, heat_weight, box_weight = targets[:3]
-    heat_weight[:] = targets[3:] = 1
-    half_cell = DETECTOR_STRIDE / 2
-    for left, top, right, bottom in sample.doubtful:
-        heat_weight[
-            (xs > left - half_cell) & (xs < right + half_cell) & (ys > top - half_cell) & (ys < bottom + half_cell)
-        ] = 0
-    for left, top, right, bottom in sample.boxes:
-        across = (xs - (left + right) / 2) / max(0.13 * (right - left), 3)
-        down = (ys - (top + bottom) / 2) / max(0.15 * (bottom - top), 3)
-        bump = np.exp(-(across**2 + down**2) / 2)
-        bump = np.minimum(1.3 * bump / bump.max(), 1)
-        own = (bump > heat) & (bump > 0.08)
-        heat[own] = bump[own]
-        heat_weight[own] = 1 / np.sqrt(bump.sum())
-        box_weight[own] = bump[own] / bump.sum()
-        for edge, distance in zip(targets[3:], (xs - left, ys - top, right - xs, bottom - ys), strict=True):
-            np.copyto(edge, distance, where=own, casting="same_kind")
-    return targets
+def _area_for(pictures: Sequence[Labelled]) -> int:
+    """Larger than usual for small things, which would fall between the cells, and smaller for large ones."""
+    small, middling = np.percentile(np.sqrt(areas(np.concatenate([p.boxes for p in pictures])) * USUAL_AREA), [25, 50])
+    scale = max(SMALL_SIDE_PX / small, min(LARGE_SIDE_PX / middling, 1))
+    return round(USUAL_AREA * float(np.clip(scale, LEAST_SCALE, MOST_SCALE)) ** 2)
 
 
-def detection_loss(cells: Tensor, targets: Tensor) -> Tensor:
-    """Quality focal loss on the heat, and GIoU loss on the boxes."""
-    heat, heat_weight, box_weight = targets[:, 0], targets[:, 1], targets[:, 2]
-    logits = cells[:, 0]
-    focal = functional.binary_cross_entropy_with_logits(logits, heat, reduction="none")
-    focal = focal * (logits.sigmoid() - heat).square() * heat_weight
+def _still(photos: Photos, options: Options, rng: Generator, width: int, height: int) -> Sample:
+    def tile(rng: Generator, width: int, height: int) -> Sample:
+        return tint(rng, crop_photo(rng, photos.draw(rng), width, height))
 
-    own = box_weight > 0
-    found, true = cells[:, 1:].permute(0, 2, 3, 1)[own], targets[:, 3:].permute(0, 2, 3, 1)[own]
-    shared, hull = _area(torch.minimum(found, true)), _area(torch.maximum(found, true))
-    union = _area(found) + _area(true) - shared
-    giou = shared / union - (hull - union) / hull
-    fish = box_weight.sum().clamp(min=4)
-    return (focal.sum() + BOX_LOSS_WEIGHT * ((1 - giou) * box_weight[own]).sum()) / fish
+    return mosaic(rng, tile, width, height) if rng.random() < options.mosaic_share else tile(rng, width, height)
 
 
-def _area(edges: Tensor) -> Tensor:
-    return (edges[:, :2] + edges[:, 2:]).clamp(min=1e-3).prod(1)
+def _footage(photos: Photos, pictures: Sequence[Labelled], options: Options) -> Draw:
+    """Photos among composed scenes, which keep weed, shadows and ghosts in mind."""
+    sides = np.concatenate([each.boxes[:, 2:] - each.boxes[:, :2] for each in pictures])
+    swim_vertically = np.median(sides[:, 1] / sides[:, 0]) > 2  # counting turns such a view level
+
+    def tile(rng: Generator, width: int, height: int) -> Sample:
+        photo = photos.draw(rng)
+        return crop_photo(rng, photo.transposed() if swim_vertically and rng.random() < 0.7 else photo, width, height)
+
+    props = Props(read_cutouts(options.cutouts, held_out=False) if options.cutouts else [], photos.walls())
+
+    def draw(rng: Generator, width: int, height: int) -> Sample:
+        if rng.random() >= (PHOTO_SHARE_WITH_CUTOUTS if options.cutouts else PHOTO_SHARE):
+            return compose_scene(rng, props, width, height)
+        is_mosaic = rng.random() < options.mosaic_share
+        return film(rng, mosaic(rng, tile, width, height) if is_mosaic else tile(rng, width, height))
+
+    return draw
 
 
-def _draw_batch(props: Props, photos: list[Photo], rng: Generator) -> tuple[Tensor, ...]:
-    width, height, size = SHAPES[rng.integers(len(SHAPES))]
-    samples = [
-        crop_photo(rng, photos[rng.integers(len(photos))], width, height)
-        if rng.random() < PHOTO_SHARE
-        else compose_scene(rng, props, width, height)
-        for _ in range(size)
-    ]
+def _draw_batch(draw: Draw, shapes: Shapes, rng: Generator) -> tuple[Tensor, ...]:
+    width, height, size = shapes[rng.integers(len(shapes))]
+    samples = [draw(rng, width, height) for _ in range(size)]
     planes = np.stack([detector_input(sample.picture, sample.background) for sample in samples])
     return torch.from_numpy(planes), torch.from_numpy(np.stack([cell_targets(sample) for sample in samples]))

@@ -1,6 +1,7 @@
 """What the embedder learns from: several views of each fish, which are to lie closer than those of any other."""
 
 import math
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +12,17 @@ from numpy.random import Generator
 from torch import Tensor
 
 from fishway.core.arrays import Pixels
+from fishway.core.digests import digest
+from fishway.core.errors import InputError, UsageError
+from fishway.core.pictures import pictures_under, read_picture
+from fishway.core.sheets import read_sheet
 from fishway.inference.inputs import EMBEDDER_KIND, embedder_input
 from fishway.scenery.fish import read_cutouts
 from fishway.scenery.layers import Pose, blur, place
 from fishway.trainer import water
+from fishway.trainer.datasets.groups import COLUMNS
 from fishway.trainer.loop import Job
 from fishway.trainer.networks import EmbedderNetwork
-from fishway.trainer.photos import grouped_pictures, read_picture
 from fishway.trainer.props import Props
 from fishway.trainer.water import log_uniform
 
@@ -26,9 +31,10 @@ TEMPERATURE = 0.1
 
 
 def embedder_job(crops_folder: Path, cutouts_folder: Path, pretrained: bool = True) -> Job:
-    filmed = [[read_picture(path) for path in paths] for paths in grouped_pictures(crops_folder)]
+    filmed = _filmed_fish(crops_folder)
     draw = partial(_draw_batch, Props(read_cutouts(cutouts_folder, held_out=False), []), filmed)
-    return Job(EMBEDDER_KIND, EmbedderNetwork(pretrained), draw, contrastive_loss, {0: "crops"})
+    recipe = digest(crops_folder.resolve(), list(map(len, filmed)), cutouts_folder.resolve(), pretrained)
+    return Job(EMBEDDER_KIND, EmbedderNetwork(pretrained), draw, contrastive_loss, {0: "crops"}, recipe=recipe)
 
 
 def contrastive_loss(vectors: Tensor, identities: Tensor) -> Tensor:
@@ -60,6 +66,23 @@ def site_views(rng: Generator, props: Props, sprites: list[Pixels], views: int) 
             layer.blurred(rng.uniform(0.3, 1)).paint(picture, min(rng.uniform(0.5, 1.3), 1))
             crops.append(_film(rng, water.recolour(layer.under(picture), response)))
     return crops
+
+
+def _filmed_fish(folder: Path) -> list[list[Pixels]]:
+    """The crops under a folder, in the groups that its groups.csv gives. Any other is a fish of its own."""
+    group_of, groups = {}, defaultdict(list)
+    if (table := folder / "groups.csv").exists():
+        sheet = read_sheet(table, COLUMNS, lambda found: found >= COLUMNS.keys(), "the columns `file` and `group`")
+        file, group = sheet.column("file"), sheet.column("group")
+        group_of = {Path(row.cell(file)).name: row.cell(group) for row in sheet.rows}
+    for path in pictures_under(folder, []):
+        try:
+            groups[group_of.get(path.name, str(path))].append(read_picture(path))
+        except InputError as error:
+            raise UsageError(f"{path}: {error}") from None
+    if not groups:
+        raise UsageError(f"{folder} holds no pictures. Give a folder with .jpg or .png files under it.")
+    return list(groups.values())
 
 
 def _film(rng: Generator, crop: Pixels) -> Pixels:

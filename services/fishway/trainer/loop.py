@@ -15,6 +15,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from fishway.core.digests import digest
 from fishway.core.safe_files import write_whole
 from fishway.inference.inputs import KIND_KEY
 from fishway.trainer.checkpoints import Checkpoint
@@ -63,7 +64,7 @@ def train(
 
     `report` is given the share done and the recent loss.
     """
-    checkpoint = Checkpoint(out, repr((job.kind, job.recipe, sorted(job.metadata.items()), seed, job.network)))
+    checkpoint = Checkpoint(out, digest(job.kind, job.recipe, sorted(job.metadata.items()), seed, job.network))
     learner = Learner(job.network, job.loss, job.thaws)
     progress = checkpoint.restore(learner.parts)
     started = budget.clock() - progress.used_s

@@ -46,11 +46,14 @@ class Props:
         self.mammal = Stock(decoys.draw_mammal)
 
     def fish(self, rng: Generator) -> Pixels:
-        return self._drawn_fish(rng) if rng.random() < 0.2 else self._cutouts[rng.integers(len(self._cutouts))]
+        return self._drawn_fish(rng) if rng.random() < 0.2 else self._best_fish(rng)
+
+    def _best_fish(self, rng: Generator) -> Pixels:
+        return self._cutouts[rng.integers(len(self._cutouts))] if self._cutouts else self._drawn_fish(rng)
 
     def retextured(self, rng: Generator, sprite: Pixels) -> Pixels:
         """With the light and shade of a photographed fish, so that looking drawn does not give a decoy away."""
-        fish = self._cutouts[rng.integers(len(self._cutouts))]
+        fish = self._best_fish(rng)
         rows, columns = fish.shape[:2]
         flank = fish[rows // 4 : rows * 3 // 4 + 1, columns // 5 : columns * 3 // 4 + 1, 1].astype(np.float32) + 20
         shade = cv2.resize((flank / flank.mean()) ** rng.uniform(0.6, 1.5), sprite.shape[1::-1])

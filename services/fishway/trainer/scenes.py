@@ -1,7 +1,7 @@
 """Training scenes, composed on the fly: a picture, the background as ingest would have it, and the fish's boxes."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,27 +12,21 @@ from fishway.scenery.decoys import draw_bubbles
 from fishway.scenery.layers import Layer, Pose, blur, place
 from fishway.scenery.walls import clouds
 from fishway.trainer import water
-from fishway.trainer.photos import Photo
 from fishway.trainer.props import Props
+from fishway.trainer.samples import Sample, film
 from fishway.trainer.water import log_uniform
-from fishway.video.background import match_exposure
 
-Box = tuple[float, float, float, float]
 SHORTEST_FISH_PX = 9
 FAINTEST_LEVELS = 9  # a fish differs from its wall by at least this
 
 
-@dataclass(slots=True, eq=False)
-class Sample:
-    picture: Pixels
-    background: Pixels
-    boxes: list[Box] = field(default_factory=list)
-    doubtful: list[Box] = field(default_factory=list)  # too little of a fish shows to call it one, or to deny it
-
-
 def compose_scene(rng: Generator, props: Props, width: int, height: int) -> Sample:
     wall = props.wall(rng, width, height)
-    sample = Sample(wall, wall.copy())
+    return film(rng, populate(rng, props, Sample(wall, wall.copy())))
+
+
+def populate(rng: Generator, props: Props, sample: Sample) -> Sample:
+    """Paint fish and decoys on the sample."""
     weeds = rng.choice([0, 1, 2, 4], p=[0.55, 0.27, 0.12, 0.06])
     in_front = rng.binomial(weeds, 0.3)
     for _ in range(weeds - in_front):
@@ -43,36 +37,14 @@ def compose_scene(rng: Generator, props: Props, width: int, height: int) -> Samp
         _add_lone_shadow(rng, props, sample)
     for _ in range(rng.choice([0, 1, 2], p=[0.42, 0.38, 0.2])):
         _add_drifter(rng, props, sample)
-    _add_fish(rng, props, sample)
+    add_fish(rng, props, sample)
     for _ in range(in_front):
         _add_weed(rng, props, sample)
     if rng.random() < 0.25:
         draw_bubbles(rng, sample.picture)
     if rng.random() < 0.1:
         _add_clock(rng, sample)
-    return _film(rng, sample)
-
-
-def crop_photo(rng: Generator, photo: Photo, width: int, height: int) -> Sample:
-    rows, columns = photo.pixels.shape[:2]
-    scale = max(width / columns, height / rows) * log_uniform(rng, 1, 2)
-    scale = max(scale, min(log_uniform(rng, 0.7, 1.5), 2 * scale))
-    shift = -rng.random(2) * (columns * scale - width, rows * scale - height)
-    matrix = np.c_[np.eye(2) * scale, shift]
-    if rng.random() < 0.5:
-        matrix[0] = -matrix[0] + (0, 0, width)
-    picture, background = (
-        np.asarray(cv2.warpAffine(source, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE), np.uint8)
-        for source in (photo.pixels, photo.background)
-    )
-    sample = Sample(picture, background)
-    for corners in np.sort(photo.boxes.reshape(-1, 2, 2) @ matrix[:, :2] + matrix[:, 2], axis=1):
-        shown = corners.clip(0, (width, height))
-        sides = shown[1] - shown[0]
-        if sides.min() > 1:
-            clear = sides.prod() > 0.3 * np.prod(corners[1] - corners[0]) and sides.max() > SHORTEST_FISH_PX
-            (sample.boxes if clear else sample.doubtful).append(tuple(shown.ravel()))
-    return _film(rng, sample)
+    return sample
 
 
 def random_pose(rng: Generator, picture: Pixels, length: float) -> Pose:
@@ -89,7 +61,7 @@ def random_pose(rng: Generator, picture: Pixels, length: float) -> Pose:
     )
 
 
-def _add_fish(rng: Generator, props: Props, sample: Sample) -> None:
+def add_fish(rng: Generator, props: Props, sample: Sample) -> None:
     number = rng.choice([0, 1, 2, 3, 5, 9], p=[0.12, 0.29, 0.24, 0.21, 0.11, 0.03])
     longest = max(sample.picture.shape) * (1.4 if number < 3 else 0.85 if number < 9 else 0.35)
     shortest = min(rng.choice([SHORTEST_FISH_PX, 36, 70], p=[0.33, 0.37, 0.3]), longest / 2)
@@ -128,7 +100,7 @@ def _add_fish(rng: Generator, props: Props, sample: Sample) -> None:
         body, box = layer.alpha > 0.4, layer.box()
         shown_px = np.count_nonzero(body & (layer.under(covered) == 0))
         clear = shown_px > max(0.13 * whole_px, 0.35 * np.count_nonzero(body), 7)
-        (sample.boxes if clear else sample.doubtful).append(box)
+        sample.add(box, bool(clear))
         layer.under(covered)[body] = 1
 
 
@@ -239,13 +211,3 @@ def _add_clock(rng: Generator, sample: Sample) -> None:
         cv2.putText(
             picture, f"{date}{rng.integers(10**6):06}", corner, cv2.FONT_HERSHEY_SIMPLEX, size, shade, 1, cv2.LINE_AA
         )
-
-
-def _film(rng: Generator, sample: Sample) -> Sample:
-    response, noise_levels = water.camera_response(rng), log_uniform(rng, 0.3, 5)
-    noise_levels *= math.sqrt(response[0, :3].sum())
-    picture = water.record(rng, water.recolour(water.change_light(rng, sample.picture), response), noise_levels)
-    if np.ptp(response[:, 0]) == 0:  # a grey camera has no colour noise
-        picture = np.asarray(cv2.merge([cv2.extractChannel(picture, 1)] * 3), np.uint8)
-    background = water.recolour(water.age_background(rng, sample.background), response)
-    return replace(sample, picture=picture, background=match_exposure(picture, background))

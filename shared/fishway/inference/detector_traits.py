@@ -19,8 +19,8 @@ class DetectorTraits(msgspec.Struct, frozen=True):
     class_names: tuple[str, ...] = ()  # empty with one class, which leaves the species to the embedder
     uses_background: bool = True  # a model that learned from stills never saw one
     area: Annotated[int, msgspec.Meta(gt=0, le=2048 * 2048)] = USUAL_AREA  # of its input, in pixels
-    neck: str = "plain"
-    head: str = "plain"
+    rcem: bool = False  # with the next, what further training must build
+    grouped_head: bool = False
 
     @classmethod
     def read(cls, metadata: Mapping[str, str], path: Path) -> Self:

@@ -57,13 +57,14 @@ def encode(path, pictures, codec="libx264", pixel_format="yuv420p", rate=15, siz
         output.metadata.update(more.get("metadata", {}))
         tick = Fraction(1, rate)
         stream = output.add_stream(codec, rate, options)
-        stream.pix_fmt, first_s = pixel_format, None
+        encoder, first_s = stream.codec_context, None
+        encoder.pix_fmt = pixel_format
         if "rotation" in more:
             stream.set_display_rotation(more["rotation"], hflip=more.get("mirrored", False))
         for time_s, picture in pictures:
             picture = np.ascontiguousarray(cv2.resize(picture, size) if size else picture)
             if first_s is None:
-                first_s, (stream.height, stream.width) = time_s, picture.shape[:2]
+                first_s, (encoder.height, encoder.width) = time_s, picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
             frame.pts, frame.time_base = round((time_s - first_s) / tick), tick
             output.mux(stream.encode(frame))

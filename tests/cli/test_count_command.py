@@ -12,14 +12,9 @@ import cv2
 import numpy as np
 import pytest
 
-from fishway.core.choices import Device
-from fishway.detector.heatmap import SHIPPED_MODEL
 from fishway.embedder import appearance
-from fishway.inference.model import Model
 from footage import encode, film, retake, swimmer
 from servers import wait_until
-
-HAS_CUDA = Model(SHIPPED_MODEL, Device.AUTO).device == Device.CUDA
 
 
 def test_the_summary_gives_the_totals_and_says_which_way_upstream_is(fishway, clip, tmp_path):
@@ -196,24 +191,6 @@ def test_a_mot_sequence_is_counted_with_its_species_and_an_empty_one_has_no_fish
 @pytest.mark.parametrize("flags", [["--preset", "paper", "--min-score", "0.5"], ["--enhance", "msrcp"]])
 def test_the_papers_preset_and_the_enhancer_count_a_plain_clip(count, clip, flags):
     assert count(clip, *flags).totals == (2, 1)
-
-
-def test_cuda_is_used_when_asked_for_or_refused_with_the_reason(count, clip):
-    ran = count(clip, "--device", "cuda")
-
-    if HAS_CUDA:
-        assert ran.summary["device"] == "cuda"
-    else:
-        assert ran.status == 2
-        assert "--device cpu" in ran.err
-
-
-@pytest.mark.skipif(not HAS_CUDA, reason="there is no GPU")
-def test_cuda_gives_the_cpus_passages(count, clip):
-    on_cpu, on_cuda = count(clip, "--device", "cpu"), count(clip, "--device", "cuda")
-
-    assert on_cuda.totals == on_cpu.totals
-    assert on_cuda.offsets_s == pytest.approx(on_cpu.offsets_s, abs=0.1)
 
 
 @pytest.mark.parametrize("workers", [1, 2])

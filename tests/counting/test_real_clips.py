@@ -7,7 +7,7 @@ import sys
 import av
 import pytest
 
-from footage import SHARED, encode, needs_real_data
+from footage import SHARED, encode, film, needs_real_data, swimmer
 
 pytestmark = needs_real_data
 LADDER, RIVER = SHARED / "data/ladder-window", SHARED / "data/river-counter"
@@ -36,6 +36,16 @@ def test_mirrored_copies_give_the_mirrored_result(count, tmp_path):
 
     assert mirrored.totals == plain.totals[::-1]
     assert sum(plain.totals) >= 10
+
+
+def test_small_faint_and_fast_fish_are_counted_in_a_still_window(count, tmp_path):
+    with av.open(str(min((RIVER / "videos").iterdir()))) as source:
+        window = next(source.decode(video=0)).to_ndarray(width=640, height=360, format="rgb24")
+    fish = [swimmer(4, length=0.04), swimmer(8, "down", opacity=0.3), swimmer(12, takes_s=0.5)]
+
+    ran = count(encode(tmp_path / "still.mp4", film(fish, 14, wall=window, rate=30).pictures(), rate=30))
+
+    assert ran.totals == (2, 1)
 
 
 def test_river_counter_has_its_two_fish_and_nothing_from_the_weed(count):

@@ -21,7 +21,7 @@ def write_video(file: Path | BytesIO, pictures: Iterable[tuple[float, Pixels]], 
         last_tick = -1
         for time_s, picture in pictures:
             if last_tick < 0:
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
             frame.pts = last_tick = max(round(time_s / TICK), last_tick + 1)
             frame.time_base = TICK

@@ -15,8 +15,8 @@ from fishway.core.errors import InputError
 from fishway.core.jpeg import to_jpeg
 from fishway.ingest.looks import Effort
 from fishway.ingest.observer import Carry, Observer
-from fishway.ingest.segments import Part, Segment
 from fishway.ingest.pace import LIKELY_SCORE, SURE_SCORE
+from fishway.ingest.segments import Part, Segment
 from fishway.trainer.datasets.labels import Labelled
 from fishway.trainer.datasets.novelty import Novelty
 from fishway.video.decoding import TimedFrame, frame_times, read_frames

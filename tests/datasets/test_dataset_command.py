@@ -32,6 +32,10 @@ def frame_number(picture):
     return int(picture.path.stem.removesuffix("_enhanced")[-6:])
 
 
+def unlike_the_wall(path):
+    return np.count_nonzero(cv2.absdiff(pixels_of(path, (320, 180)), wall()) > 12)
+
+
 def test_every_fifth_frame_with_a_fish_is_boxed_and_recordings_are_kept_apart(fishway, videos):
     ran = fishway("dataset", videos, "--out", "set")
 
@@ -47,10 +51,7 @@ def test_every_fifth_frame_with_a_fish_is_boxed_and_recordings_are_kept_apart(fi
         for each in whole:
             x = 0.5 + way * 0.43 * (frame_number(each) / RATE - crosses_s)
             assert centres(each.boxes).tolist() == [pytest.approx([x, 0.5], abs=0.04)]
-            behind, seen = (pixels_of(path, (320, 180)) for path in (each.background, each.path))
-            assert 3 * np.count_nonzero(cv2.absdiff(behind, wall()) > 12) < np.count_nonzero(
-                cv2.absdiff(seen, wall()) > 12
-            )
+            assert 3 * unlike_the_wall(each.background) < unlike_the_wall(each.path)
 
 
 def test_a_fish_that_holds_its_place_gives_few_frames(fishway, tmp_path):
@@ -117,3 +118,22 @@ def test_boxes_names_groups_and_the_split_survive_every_conversion(fishway, tmp_
     assert all(described(one) == described(other) for one, other in pairwise(converted))
     originals, copies = (sorted(boxes_of(each, p) for p in each.pictures) for each in (source, converted[-1]))
     assert (copies, len(converted[-1].validation), Path("4/README.md").read_text()) == (originals, 2, "Credit")
+
+
+def test_a_conversion_is_not_written_into_its_source(fishway, tmp_path):
+    put(tmp_path, {"a.jpg": None, "a.txt": ROW})
+
+    ran = fishway("dataset", ".", "--out", "voc", "--format", "voc")
+
+    assert (ran.status, "outside" in ran.err, Path("voc").exists()) == (2, True, False)
+
+
+def test_two_datasets_side_by_side_are_read_as_one(fishway, tmp_path):
+    for month, name in (("may", "eel"), ("june", "carp")):
+        put(tmp_path / month, {"1.jpg": None, "1.txt": ROW, "2.jpg": None, "2.txt": "", "classes.txt": name})
+        fishway("dataset", month, "--out", f"both/{month}")
+
+    both = read_dataset(Path("both"))
+
+    assert sorted(name for each in both.pictures for name, _ in boxes_of(both, each)) == ["carp", "eel"]
+    assert (len(both.training), len(both.validation)) == (2, 2)

@@ -57,6 +57,7 @@ SPLITS = {
     "Ultralytics": labelled("images/train/a.jpg", "images/val/b.jpg"),
     "Roboflow": labelled("train/images/a.jpg", "valid/images/b.jpg")
     | {"data.yaml": "train: ../train/images\nval: ../valid/images\nnames: [eel]"},
+    "only a list to validate on": labelled("a.jpg", "b.jpg") | {"val.txt": "b.jpg"},
     "only a test part": labelled("train/a.jpg", "test/b.jpg"),
     "another machine's paths": labelled("images/may/a.jpg", "images/june/b.jpg")
     | {"data.yaml": "train: D:\\x\\images\\may\nval: [/home/x/images/june]\nnames: [eel]"},
@@ -89,6 +90,22 @@ def test_namesakes_keep_their_own_labels_and_each_folder_its_own_class_numbers(t
     dataset = read_dataset(put(tmp_path, files))
 
     assert [boxes_of(dataset, each) for each in dataset.pictures] == [[("eel", BOX)], [("carp", BOX)]]
+
+
+def test_classes_added_to_data_yaml_extend_the_list_beside_the_labels(tmp_path):
+    files = {"images/a.jpg": None, "labels/a.txt": "1" + ROW[1:], "labels/classes.txt": "eel"}
+
+    dataset = read_dataset(put(tmp_path, files | {"data.yaml": "names: [eel, no]"}))
+
+    assert (dataset.class_names, boxes_of(dataset, dataset.training[0])) == (("eel", "no"), [("no", BOX)])
+
+
+def test_a_stated_split_that_cuts_a_group_is_warned_of(tmp_path):
+    files = labelled("train/1.jpg", "val/1.jpg") | {"groups.csv": "file,group\ntrain/1.jpg,weir\nval/1.jpg,weir"}
+
+    [note] = read_dataset(put(tmp_path, files)).notes
+
+    assert "both training and validation" in note
 
 
 def test_what_is_passed_over_is_said(tmp_path):

@@ -43,11 +43,13 @@ def run_dataset(
     converting = len(arguments) == 1 and (is_description or (source.is_dir() and not inputs.videos))
     if not (converting or inputs.videos) or inputs.streams:
         raise UsageError("Give recorded videos, or the one folder of a dataset to convert. Check the paths.")
+    if converting and (folder := source.parent if is_description else source).resolve() in out.resolve().parents:
+        raise UsageError(f"{out} would become part of the dataset in {folder}. Give --out a folder outside it.")
     failures = [] if converting else inputs.failures
     with _staged(out) as (staging, scratch):
         if converting:
             dataset = read_dataset(source)
-            _copy_credits(source.parent if is_description else source, staging)
+            _copy_credits(folder, staging)
         else:
             dataset = _from_videos(inputs, wiring, every, scratch)
             model = wiring.described_detector().model

@@ -23,9 +23,11 @@ class Folder:
         others = sorted(set(every).difference(self.backgrounds))
         # Masks, plots and previews lie outside a folder of images.
         self.pictures = [path for path in others if PICTURE_FOLDERS.intersection(self.folders(path))] or others
-        self._namesakes = defaultdict(list)
+        self._namesakes, self._ending_in = defaultdict(list), defaultdict(list)
         for path in self.pictures:
             self._namesakes[self.stem(path)].append(path)
+            for first in range(len(self.folders(path))):  # each recording's folder may have its own 000001.jpg
+                self._ending_in[self._words[path][first:]].append(path)
 
     def ending(self, *suffixes: str) -> list[Path]:
         return [path for path in self._words if path.suffix.lower() in suffixes]
@@ -44,7 +46,8 @@ class Folder:
     def meant_by(self, name: str, near: Iterable[str] = ()) -> list[Path]:
         """The pictures that best fit a name, typed with any of its folders. They may be in those `near` too."""
         *folders, last = words_of(name) or ("",)
-        found = self._namesakes.get(last.rpartition(".")[0] if Path(last).suffix in SUFFIXES else last, [])
+        stem = last.rpartition(".")[0] if Path(last).suffix in SUFFIXES else last
+        found = self._ending_in.get((*folders, last)) or self._namesakes.get(stem, [])
         if len(found) < 2:
             return found
         wanted = {*folders, *near} - PICTURE_FOLDERS - LABEL_FOLDERS

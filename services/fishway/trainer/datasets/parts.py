@@ -29,7 +29,7 @@ LISTS = ("train.txt", "val.txt", "valid.txt", "validation.txt", "test.txt")
 def stated_parts(
     folder: Folder, described: Mapping[str, Any], coco_files: Mapping[Path, Sequence[Path]]
 ) -> dict[Path, Part]:
-    """From the first of those ways that states more than one part."""
+    """Each picture's from the first of those ways that names it. A way that puts all in one part says nothing."""
     ways = (
         ((part, picture) for part in Part for picture in _described(folder, described.get(part))),
         ((_part_named([path.stem]), picture) for path in folder.named(*LISTS) for picture in _listed(folder, path)),
@@ -40,8 +40,8 @@ def stated_parts(
     for way in ways:
         stated = [(part, picture) for part, picture in way if part]
         own = {picture: part for last in reversed(Part) for part, picture in stated if part == last}
-        # A later way still places the pictures that an earlier one left out, such as a test folder.
-        parts = own | parts if len(set(parts.values())) > 1 else own if len(set(own.values())) > 1 else parts
+        if len(set(own.values())) > 1 or len(own) < len(folder.pictures):
+            parts = own | parts
     return parts
 
 

@@ -13,6 +13,7 @@ from fishway.trainer.datasets.groups import read_groups
 from fishway.trainer.datasets.labels import AGNOSTIC_CLASS, Dataset, Labelled
 from fishway.trainer.datasets.marks import Findings, Mark
 from fishway.trainer.datasets.parts import LISTS, Part, stated_parts
+from fishway.trainer.species_folder import GROUP_TABLES
 
 FAULTS_SHOWN = 10
 LAYOUTS = "YOLO (a .txt a picture), Pascal VOC (an .xml a picture) or COCO (.json)"
@@ -47,14 +48,18 @@ def read_dataset(folder: Path) -> Dataset:
             Labelled(path, *plain, groups[path], backgrounds.get(path), *ignored)
         )
     training, validation, test = [*filter(None, map(tuple, by_part.values())), (), ()][:3]
+    if files.named(*GROUP_TABLES):
+        both = sorted({each.group for each in training} & {each.group for each in validation})
+        _note(found, "Groups that are in both training and validation make a score look better than it is", both)
     return Dataset(tuple(numbers), training, validation, test, tuple(found.notes))
 
 
 def _read_labels(files: Folder, found: Findings) -> tuple[dict[Path, Part], list[Path]]:
     """The stated parts, and the dataset's pictures. Of two label files for a picture, LabelImg too shows the XML."""
     source, described = yolo.read_description(files)
-    found.declare(names := yolo.declared_names(files, source, described))
+    names = yolo.declared_names(files, source, described)
     xml, text = files.paired(files.ending(".xml")), files.paired(files.ending(".txt"))
+    found.declare(names if xml or not text else [])
     for picture, path in xml.items():
         voc.read_labels(picture, path, found)
     only_text = {picture: path for picture, path in text.items() if picture not in xml}

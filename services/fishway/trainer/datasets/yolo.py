@@ -19,7 +19,7 @@ def read_description(folder: Folder) -> tuple[Path | None, dict[str, Any]]:
     """data.yaml, whatever its name, and what it says."""
     for path in sorted(folder.ending(".yaml", ".yml"), key=lambda path: (len(path.parts), path.stem != "data")):
         try:
-            described = yaml.safe_load(read_text(path))
+            described = yaml.load(read_text(path), yaml.BaseLoader)  # all is text, even a class named `no`
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
             raise UsageError(f"{path}{line}: this is not valid YAML. Mend it, or remove the file.") from None
@@ -44,6 +44,9 @@ def declared_names(folder: Folder, source: Path | None, described: Mapping[str, 
 def read_labels(folder: Folder, files: Mapping[Path, Path], names: list[str], is_pose: bool, found: Findings) -> None:
     # LabelImg numbers each folder's classes anew, and lists them beside the labels.
     beside = {path.parent: _listed_names(path) for path in folder.named("classes.txt") if path.parent != folder.root}
+    beside = {place: own for place, own in beside.items() if own != names[: len(own)]}
+    if differing := sorted(beside.keys() & {path.parent for path in files.values()}):
+        found.notes.append(f"{differing[0]} has a list of classes of its own, which was followed for the labels there.")
     unnamed = set[int]()
     for picture, path in files.items():
         found.marks[picture], own = [], beside.get(path.parent) or names

@@ -33,8 +33,10 @@ Shapes = list[tuple[int, int, int]]  # width, height and samples a batch
 SCENE_SHAPES = [(160, 128, 24), (160, 128, 24), (192, 128, 20), (256, 160, 14), (224, 224, 12), (320, 192, 10)]
 STILL_SHAPES = [(160, 160, 8), (192, 160, 7), (256, 192, 5)]
 PHOTO_SHARE_WITH_CUTOUTS, PHOTO_SHARE = 0.12, 0.6
-STILLS_RATE, TUNING_RATE = 2e-3, 5e-4
-SMALL_SIDE_PX, LARGE_SIDE_PX = 15, 56  # what the lower quartile of the boxes should reach, and the median not pass
+STILLS_RATE, TUNING_RATE = 6e-3, 5e-4
+IMAGENET_PACE, EXPORTED_PACE = 0.2, 0.35  # of a backbone on stills; ImageNet's filters are shorter, so they turn faster
+FIRST_STAGE_DELAY = 3  # times as long frozen as the rest, on stills: it is a quarter of the cost, and the most general
+SMALL_SIDE_PX, LARGE_SIDE_PX = 13, 56  # what the lower quartile of the boxes should reach, and the median not pass
 LEAST_SCALE, MOST_SCALE = 0.7, 2.0  # of the usual input's sides
 CALIBRATING_BATCHES = 4
 FREE_AXES = {0: "pictures", 2: "height", 3: "width"}
@@ -69,13 +71,12 @@ def detector_job(
     photos = Photos(pictures, traits, failures)
     if uses_background:
         job = job_for(traits, _footage(photos, pictures, options), SCENE_SHAPES, options)
-        rate = TUNING_RATE if options.start else PEAK_RATE
     else:
-        job, rate = job_for(traits, partial(_still, photos, options), STILL_SHAPES, options), STILLS_RATE
+        job = _for_stills(job_for(traits, partial(_still, photos, options), STILL_SHAPES, options), options)
     facts = [
         (each.path.name, each.path.stat().st_size, each.boxes.tolist(), each.classes.tolist()) for each in pictures
     ]
-    return replace(job, peak_rate=rate, recipe=digest(job.recipe, facts))
+    return replace(job, recipe=digest(job.recipe, facts))
 
 
 def job_for(traits: DetectorTraits, draw: Draw, shapes: Shapes, options: Options) -> Job:
@@ -93,9 +94,21 @@ def job_for(traits: DetectorTraits, draw: Draw, shapes: Shapes, options: Options
         DetectionLoss(options.hard_examples),
         FREE_AXES,
         traits.metadata(),
+        TUNING_RATE if options.start else PEAK_RATE,
         thaws={network.stages: options.frozen_share} if has_learned else {},
         recipe=digest(replace(options, start=None, cutouts=cutouts), options.start and file_digest(options.start)),
     )
+
+
+def _for_stills(job: Job, options: Options) -> Job:
+    """Runs on stills are short and may be far from what the model knows, so its neck learns fast."""
+    if not job.thaws:
+        return replace(job, peak_rate=STILLS_RATE)
+    backbone = job.network.get_submodule("stages")
+    first, *others = backbone.children()
+    thaws = {first: options.frozen_share * FIRST_STAGE_DELAY} | dict.fromkeys(others, options.frozen_share)
+    paces = {backbone: EXPORTED_PACE if options.start else IMAGENET_PACE}
+    return replace(job, peak_rate=STILLS_RATE, thaws=thaws, paces=paces)
 
 
 def _area_for(pictures: Sequence[Labelled]) -> int:

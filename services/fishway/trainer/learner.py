@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -15,17 +16,24 @@ LONGEST_GRADIENT = 10
 
 
 class Learner:
-    def __init__(self, network: nn.Module, loss: Callable[..., Tensor], thaws: Mapping[nn.Module, float]) -> None:
+    def __init__(
+        self,
+        network: nn.Module,
+        loss: Callable[..., Tensor],
+        thaws: Mapping[nn.Module, float],
+        paces: Mapping[nn.Module, float],
+    ) -> None:
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._network = network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._loss, self._thaws = loss, thaws
         self._average = copy.deepcopy(network)
         self._average.register_buffer("averaged_steps", torch.tensor(0))
-        groups = [
-            {"params": [each for each in network.parameters() if each.ndim > 1], "weight_decay": WEIGHT_DECAY},
-            {"params": [each for each in network.parameters() if each.ndim <= 1], "weight_decay": 0.0},
-        ]
-        self._optimiser = torch.optim.AdamW(groups, fused=True)
+        groups, pace_of = defaultdict(list), {each: paces[part] for part in paces for each in part.parameters()}
+        for each in network.parameters():
+            groups[pace_of.get(each, 1), WEIGHT_DECAY if each.ndim > 1 else 0.0].append(each)
+        self._optimiser = torch.optim.AdamW(
+            [{"params": own, "pace": pace, "weight_decay": decay} for (pace, decay), own in groups.items()], fused=True
+        )
         on_gpu = self._device.type == "cuda"
         self._precision = torch.float16 if on_gpu else torch.bfloat16  # older GPUs lack bfloat16
         self._mixed = on_gpu or torch.cpu._is_avx512_bf16_supported()
@@ -43,7 +51,7 @@ class Learner:
         if share >= self._next_thaw:
             self._thaw(share)
         for group in self._optimiser.param_groups:
-            group["lr"] = rate
+            group["lr"] = rate * group["pace"]
         planes, *targets = (tensor.to(self._device) for tensor in batch)
         with torch.autocast(self._device.type, self._precision, enabled=self._mixed):
             outputs = self._network(planes.contiguous(memory_format=torch.channels_last))

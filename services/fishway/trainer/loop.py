@@ -41,6 +41,7 @@ class Job:
     metadata: Mapping[str, str] = field(default_factory=dict)  # kept in the ONNX file
     peak_rate: float = PEAK_RATE
     thaws: Mapping[nn.Module, float] = field(default_factory=dict)  # parts that are frozen until a share of the budget
+    paces: Mapping[nn.Module, float] = field(default_factory=dict)  # parts that learn at so many times the rate
     recipe: str = ""  # names the data and the options, so that another run's checkpoint is refused
     validate: Callable[[Path], float | None] | None = None  # an exported model's AP50; with it, curves are written
 
@@ -65,7 +66,7 @@ def train(
     `report` is given the share done and the recent loss.
     """
     checkpoint = Checkpoint(out, digest(job.kind, job.recipe, sorted(job.metadata.items()), seed, job.network))
-    learner = Learner(job.network, job.loss, job.thaws)
+    learner = Learner(job.network, job.loss, job.thaws, job.paces)
     progress = checkpoint.restore(learner.parts)
     started = budget.clock() - progress.used_s
     saved_s = validation_due_s = progress.used_s

@@ -15,6 +15,7 @@ from fishway.trainer.blocks import Rcem, convolution, grouped_tower, separable
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 NECK_CHANNELS = 64
 VECTOR_SIZE = 64
+CLASS_GAIN = 3  # class logits start from nothing, even in a trained model, so they learn faster
 
 
 class DetectorNetwork(nn.Module):
@@ -58,7 +59,8 @@ class DetectorNetwork(nn.Module):
         with torch.autocast(merged.device.type, enabled=False):  # 8 bits of precision would blur the edges
             cells = self.head(merged.float())
         edges = cells[:, 1:BOX_PLANES].clamp(max=5).exp() * DETECTOR_STRIDE
-        return torch.cat([cells[:, :1], edges, *([cells[:, BOX_PLANES:]] if self.traits.class_names else [])], 1)
+        classes = [cells[:, BOX_PLANES:] * CLASS_GAIN] if self.traits.class_names else []
+        return torch.cat([cells[:, :1], edges, *classes], 1)
 
 
 class EmbedderNetwork(nn.Module):

@@ -74,7 +74,9 @@ def crop_photo(rng: Generator, photo: Photo, width: int, height: int) -> Sample:
     is_clear = (left.prod(1) > CLEAR_SHARE * whole.prod(1)) & (left.max(1) > SHORTEST_PX)
     for row in np.flatnonzero(left.min(1) > 1):
         is_labelled = row < len(photo.classes)
-        sample.add(tuple(shown[row].ravel()), is_labelled and bool(is_clear[row]), photo.classes[row] if is_labelled else 0)
+        sample.add(
+            tuple(shown[row].ravel()), is_labelled and bool(is_clear[row]), photo.classes[row] if is_labelled else 0
+        )
     return sample
 
 

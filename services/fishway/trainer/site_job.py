@@ -15,7 +15,7 @@ from fishway.core.digests import digest
 from fishway.core.stages import Detector
 from fishway.inference.detector_traits import DetectorTraits
 from fishway.trainer.datasets.labels import AGNOSTIC_CLASS, Labelled
-from fishway.trainer.detector_job import SCENE_SHAPES, TUNING_RATE, Options, job_for
+from fishway.trainer.detector_job import SCENE_SHAPES, Options, job_for
 from fishway.trainer.evaluation import evaluate
 from fishway.trainer.loop import Job
 from fishway.trainer.props import Props
@@ -55,7 +55,7 @@ def site_job(photos: list[Photo], props: Props, traits: DetectorTraits, options:
         return film(rng, sample) if rng.random() < 0.5 else sample
 
     job = job_for(traits, draw, SCENE_SHAPES, options)
-    return replace(job, peak_rate=TUNING_RATE, recipe=digest(job.recipe, *(p.pixels[::16].tobytes() for p in photos)))
+    return replace(job, recipe=digest(job.recipe, *(p.pixels[::16].tobytes() for p in photos)))
 
 
 def write_trial_scenes(photos: Sequence[Photo], props: Props, folder: Path) -> list[Labelled]:

@@ -58,7 +58,7 @@ def write_annotated(
                         return
             before_s += time_s + video.frame_s
 
-    write_video(path, pictures(), 1 / sources[0][0].frame_s, OWN_OUTPUT_COMMENT)
+    write_video(path, pictures(), 1 / sources[0][0].frame_s, OWN_OUTPUT_COMMENT, quick=True)
 
 
 def _annotated(

@@ -10,13 +10,22 @@ import av
 from fishway.core.arrays import Pixels
 
 TICK = Fraction(1, 90_000)
+FAITHFUL = {"preset": "veryfast", "crf": "20"}
+# It takes a quarter of the time, and the tools that are turned back on keep the file as small.
+QUICK = {"preset": "ultrafast", "crf": "23", "x264-params": "cabac=1:deblock=0,0:8x8dct=1"}
 
 
-def write_video(file: Path | BytesIO, pictures: Iterable[tuple[float, Pixels]], rate: float, comment: str = "") -> None:
-    """Write each picture at its time in seconds. All have one size, with even sides."""
+def write_video(
+    file: Path | BytesIO,
+    pictures: Iterable[tuple[float, Pixels]],
+    rate: float,
+    comment: str = "",
+    quick: bool = False,
+) -> None:
+    """Write each picture at its time in seconds. All have one size, with even sides. `quick` is for watching."""
     with av.open(f"file:{file}" if isinstance(file, Path) else file, "w", format="mp4") as container:
         container.metadata["comment"] = comment
-        options = {"preset": "veryfast", "crf": "20"}
+        options = QUICK if quick else FAITHFUL
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options, time_base=TICK)
         last_tick = -1
         for time_s, picture in pictures:

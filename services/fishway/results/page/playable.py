@@ -68,7 +68,7 @@ def _convert(video: VideoFile, start_s: float, end_s: float) -> bytes:
         if is_first:
             raise InputError(f"{video.path.name} has no picture at that time. Choose another time.")
 
-    write_video(file := BytesIO(), pictures(), 1 / video.frame_s)
+    write_video(file := BytesIO(), pictures(), 1 / video.frame_s, quick=True)
     return file.getvalue()
 
 

@@ -1,7 +1,7 @@
 """`fishway species`: learning species from pictures, and naming pictures with what was learned."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -11,6 +11,7 @@ import typer
 
 from fishway.cli.options import AsJson, Config, Data, DeviceFlag
 from fishway.cli.outputs import check_outputs
+from fishway.cli.train import prepare_training
 from fishway.core.choices import Device
 from fishway.core.errors import UsageError
 
@@ -26,7 +27,7 @@ Csv = Annotated[Path | None, typer.Option("--csv", metavar="OUT", help="Write th
 Site = Annotated[str | None, typer.Option(metavar="NAME", help="Only this site's passages.")]
 Backbone = Annotated[
     str | None,
-    typer.Option(metavar="NAME|DIR", help="DINOv2 weights on Hugging Face or in a folder; the small ones by default."),
+    typer.Option(metavar="NAME|DIR", help="Weights on Hugging Face or in a folder; DINOv2-small by default."),
 ]
 
 
@@ -41,6 +42,9 @@ def learn(
     data: Data = None,
     site: Site = None,
     backbone: Backbone = None,
+    convolutional: Annotated[
+        bool, typer.Option("--convolutional", help="Use MobileNetV4, which `explain` and `prune` can open.")
+    ] = False,
     most_pictures: Annotated[
         int | None, typer.Option(min=10, max=10_000, help="Learn from no more than this many; 2,000 by default.")
     ] = None,
@@ -48,23 +52,27 @@ def learn(
 ) -> None:
     """Learn species from reviewed passages or from pictures, and report how well it names other fish."""
     from fishway.cli import terminal
+    from fishway.cli.species_learn import reviewed_passages, show_learned
     from fishway.inference.dinov2 import DEFAULT_BACKBONE, locate_weights
     from fishway.trainer.species_folder import read_folder
     from fishway.trainer.species_job import MOST_PICTURES, learn_species
 
-    found = read_folder(folder) if folder else _reviewed(config, data, site)
-    weights = locate_weights(backbone or DEFAULT_BACKBONE)
-    check_outputs([out], [*found.files, weights])
-    with reading_pictures("Learning") as reading:
-        reading.failures += found.failures
-        learned = learn_species(found.examples, out, str(weights), reading, most_pictures or MOST_PICTURES)
+    found = read_folder(folder) if folder else reviewed_passages(config, data, site)
+    most = most_pictures or MOST_PICTURES
+    if convolutional:
+        learned, reading = _learn_convolutional(found, out, backbone, most)
+    else:
+        weights = locate_weights(backbone or DEFAULT_BACKBONE)
+        check_outputs([out], [*found.files, weights])
+        with reading_pictures("Learning") as reading:
+            reading.failures += found.failures
+            learned = learn_species(found.examples, out, str(weights), reading, most)
     notes = [*found.notes, *learned.notes]
     if as_json:
-        failed = [{"input": failure.source, "reason": failure.reason} for failure in reading.failures]
-        facts = asdict(learned)
-        print(json.dumps({"model": str(out), **facts.pop("validation"), **facts, "notes": notes, "failed": failed}))
+        facts = asdict(learned) | {"notes": notes, "failed": failed_inputs(reading)}
+        print(json.dumps({"model": str(out), **facts.pop("validation"), **facts}))
     else:
-        _show(learned)
+        show_learned(learned)
     for line in [*notes, f"Wrote {out}."]:
         terminal.say(line)
     finish(reading)
@@ -124,19 +132,19 @@ def apply(
     finish(reading)
 
 
-def _reviewed(config: Path | None, data: Path | None, site: str | None) -> "LabelledFolder":
-    from fishway.cli.report import existing_ledger
-    from fishway.results.ledger.pictured import reviewed
-    from fishway.trainer.species_folder import Example, LabelledFolder
+def _learn_convolutional(
+    found: "LabelledFolder", out: Path, backbone: str | None, most: int
+) -> tuple["Learned", "Reading"]:
+    prepare_training(out, found.files)
+    from fishway.cli.wiring import cores
+    from fishway.inference.dinov2 import locate_weights
+    from fishway.inference.viewing import Reading
+    from fishway.trainer.classifiers.picture_job import CONVOLUTIONAL_BACKBONE, learn_convolutional
 
-    with existing_ledger(config, data) as ledger:
-        fish = list(reviewed(ledger, site))
-    if len({each.label for each in fish}) < 2:
-        raise UsageError(
-            "Fewer than two species have been named. Name some fish with `fishway review`, or give a folder."
-        )
-    examples = [Example(picture, label, key) for key, pictures, label in fish if label for picture in pictures]
-    return LabelledFolder(examples=examples, files=[each.picture for each in examples], failures=[], notes=[])
+    weights, reading = locate_weights(backbone or CONVOLUTIONAL_BACKBONE), Reading(cores(), list(found.failures))
+    check_outputs([out], [weights])
+    with working("Learning") as report:
+        return learn_convolutional(found.examples, out, weights, reading, most, report), reading
 
 
 @contextmanager
@@ -150,13 +158,23 @@ def reading_pictures(activity: str) -> Iterator["Reading"]:
         yield reading
 
 
+@contextmanager
+def working(activity: str) -> Iterator[Callable[[float], None]]:
+    """A progress bar, and the function that tells it the share done."""
+    with reading_pictures(activity) as reading:
+        yield lambda share: setattr(reading, "share_done", share)
+
+
 def check_table(csv: Path | None, inputs: Sequence[Path]) -> None:
     from fishway.core.pictures import SUFFIXES
+    from fishway.inference.audio import RECORDINGS
 
     if csv:
         check_outputs([csv], inputs)
-        if csv.suffix.lower() in SUFFIXES:  # a shell turns `--csv *.jpg` into the first picture
-            raise UsageError(f"--csv would write a table to {csv}, the name of a picture. End the name with .csv.")
+        if csv.suffix.lower() in SUFFIXES | RECORDINGS.suffixes:  # a shell turns `--csv *.jpg` into the first picture
+            raise UsageError(
+                f"--csv would write a table to {csv}, the name of a picture or a recording. End the name with .csv."
+            )
 
 
 def give_table(csv: Path | None, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -170,6 +188,10 @@ def give_table(csv: Path | None, header: Sequence[str], rows: Sequence[Sequence[
         terminal.show(terminal.table(header[:-1], rows, header[-1:]))
 
 
+def failed_inputs(reading: "Reading") -> list[dict[str, str]]:
+    return [{"input": failure.source, "reason": failure.reason} for failure in reading.failures]
+
+
 def finish(reading: "Reading") -> None:
     from fishway.cli import terminal
 
@@ -177,24 +199,3 @@ def finish(reading: "Reading") -> None:
         terminal.say(f"Failed: {failure.source}: {failure.reason}")
     if reading.failures:
         raise typer.Exit(1)
-
-
-def _show(learned: "Learned") -> None:
-    from fishway.cli import terminal
-
-    checked, fish = learned.validation, sum(learned.fish_taught.values())
-    lines = [f"Learned {len(learned.fish_taught)} species from {fish} fish in {learned.pictures_taught} pictures."]
-    if checked.accuracy is not None:
-        lines += [
-            f"Accuracy: {checked.accuracy:.1%} of {checked.fish} fish, and {checked.picture_accuracy:.1%} of their "
-            "pictures taken one by one.",
-            "Each fish was named by a model that saw no picture of it. `unknown` counts as wrong.",
-            "In the confusion matrix, a row is what the fish were, and a column what they were named.",
-        ]
-    terminal.say("\n".join(lines), stderr=False)
-    if checked.confusion:
-        # Columns are numbered, since a dozen names side by side would fit no terminal.
-        numbers = {name: str(number) for number, name in enumerate(learned.fish_taught, 1)}
-        rows = [(numbers[name], name, *counts.values()) for name, counts in checked.confusion.items()]
-        columns = [numbers.get(name, name) for name in next(iter(checked.confusion.values()))]
-        terminal.show(terminal.table(["", "Species"], rows, columns))

@@ -1,4 +1,4 @@
-"""A folder of pictures, FOLDER/<label>/..., with a groups.csv that says which of them show one fish."""
+"""Pictures or recordings in FOLDER/<label>/..., with a groups.csv that says which are of one fish or vessel."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -8,10 +8,12 @@ from typing import NamedTuple
 from fishway.core.counts import Failure
 from fishway.core.errors import UsageError
 from fishway.core.file_index import FileIndex, likeness
+from fishway.core.file_kinds import FileKind
 from fishway.core.passages import NOT_A_FISH, UNKNOWN_SPECIES
-from fishway.core.pictures import pictures_under
+from fishway.core.pictures import SUFFIXES
 from fishway.core.sheets import folded, read_sheet
 
+PICTURES = FileKind("picture", SUFFIXES)
 GROUP_TABLES = ("groups.csv", "groups.xlsx")
 TITLES = {
     "file": {"file", "filename", "filepath", "path", "image", "picture", "photo", "crop", "文件", "文件名", "图片"},
@@ -34,17 +36,17 @@ class LabelledFolder:
     failures: list[Failure]
 
 
-def read_folder(folder: Path) -> LabelledFolder:
+def read_folder(folder: Path, kind: FileKind = PICTURES) -> LabelledFolder:
     if not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder. Give one that has a folder of pictures for each species.")
+        raise UsageError(f"{folder} is not a folder. Give one that has a folder of {kind.noun}s for each label.")
     failures, notes = list[Failure](), list[str]()
-    names = {path.relative_to(folder).as_posix(): path for path in pictures_under(folder, failures)}
+    names = {path.relative_to(folder).as_posix(): path for path in kind.under(folder, failures)}
     table = next((path for path in sorted(folder.iterdir()) if path.name.lower() in GROUP_TABLES), None)
-    groups = _read_groups(table, list(names), notes) if table else {}
+    groups = _read_groups(table, list(names), kind.noun, notes) if table else {}
     labels = {name: _label(name) for name in names}
     examples = [Example(names[name], label, groups.get(name)) for name, label in labels.items() if label]
     if unnamed := len(names) - len(examples):
-        notes.append(f"Pictures outside a species' folder, or in `{UNKNOWN_SPECIES}`, were left out: {unnamed}.")
+        notes.append(f"Files outside a label's folder, or in `{UNKNOWN_SPECIES}`, were left out: {unnamed}.")
     return LabelledFolder(examples, [*names.values(), *filter(None, [table])], notes, failures)
 
 
@@ -58,7 +60,7 @@ def _label(name: str) -> str | None:
     return unicodedata.normalize("NFC", first.encode(errors="replace").decode())
 
 
-def _read_groups(table: Path, names: list[str], notes: list[str]) -> dict[str, str]:
+def _read_groups(table: Path, names: list[str], noun: str, notes: list[str]) -> dict[str, str]:
     sheet = read_sheet(table, TITLES, lambda found: found >= TITLES.keys(), "the columns `file` and `group`")
     file_column, group_column = sheet.column("file"), sheet.column("group")
     index, groups, moved, strays = FileIndex(names), dict[str, str](), dict[str, str](), 0
@@ -77,7 +79,7 @@ def _read_groups(table: Path, names: list[str], notes: list[str]) -> dict[str, s
         elif group and groups.setdefault(found[0], group) != group:
             raise sheet.fault(row, f"{file} is in group {group} here, and in {groups[found[0]]} above. Keep one.")
     if strays and not (groups or moved):
-        raise UsageError(f"{table} names none of the pictures beside it. Give each as <species>/<file>.jpg.")
+        raise UsageError(f"{table} names none of the {noun}s beside it. Give each as <label>/<file>.")
     if strays:
-        notes.append(f"Rows of {table} that name no picture in the folder were passed over: {strays}.")
+        notes.append(f"Rows of {table} that name no {noun} in the folder were passed over: {strays}.")
     return moved | groups

@@ -42,6 +42,13 @@ def group_numbers(examples: Sequence[Example], guessed: Sequence[bool], vectors:
     return np.asarray(connected_components(alike | (groups[:, None] == groups), directed=False)[1])
 
 
+def dealt(labels: Ints, groups: Ints, count: int, seed: int = 0) -> Ints:
+    """(N,): each one's fold. Whole groups are dealt out, one label after another."""
+    _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
+    order = np.lexsort((np.random.default_rng(seed).permutation(len(firsts)), labels[firsts]))
+    return np.asarray(order.argsort()[groups] % count)
+
+
 def thinned(examples: Sequence[Example], most: int) -> list[Example]:
     """Species take turns, and within each its fish do, so what goes is the spare views of the common species."""
     fish_of: dict[str, dict[object, list[Example]]] = defaultdict(lambda: defaultdict(list))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import solve
 
 from fishway.core.arrays import Flags, Floats, Ints
+from fishway.trainer.species_groups import dealt
 
 RIDGE = 0.05  # against a weight of 1 for each fish
 BALANCE = 0.5  # 0 believes the shares of the species taught, and 1 takes all as equally likely
@@ -58,10 +59,7 @@ class Lessons:
         return Answers(self.features[asked] @ weights + biases, (self.vectors[asked] @ self.vectors[taught].T).max(1))
 
     def folds(self, count: int = FOLDS, seed: int = 0) -> Ints:
-        """(N,): each picture's fold. Whole groups are dealt out, one species after another."""
-        _, firsts, groups = np.unique(self.groups, return_index=True, return_inverse=True)
-        order = np.lexsort((np.random.default_rng(seed).permutation(len(firsts)), self.labels[firsts]))
-        return np.asarray(order.argsort()[groups] % count)
+        return dealt(self.labels, self.groups, count, seed)
 
     def held_out(self, folds: Ints) -> tuple[Flags, Answers]:
         """Each picture's answer from the other folds, and whether it has one: those folds must hold its species."""

@@ -41,15 +41,17 @@ def learn_species(
 ) -> Learned:
     """Write the species file. Pictures that cannot be read are left out, and join `reading.failures`."""
     examples = [each for each in examples if each.label != UNKNOWN_SPECIES]
-    ungrouped = sum(each.group is None for each in examples)
     lessons, features = prepare(examples, backbone, reading or Reading(), most_pictures)
     rule, validation = validate(lessons, lessons.folds())
     write_whole(out, _model_file(lessons, features, rule))
+    return summarise(examples, lessons, validation, most_pictures)
 
+
+def summarise(examples: Sequence[Example], lessons: Lessons, validation: Validation, most_pictures: int) -> Learned:
     counts = Counter(label for _, label in set(zip(lessons.fish, lessons.labels, strict=True)))
     fish_taught = {name: counts[label] for label, name in enumerate(lessons.names)}
     notes = []
-    if ungrouped:
+    if ungrouped := sum(each.group is None for each in examples):
         notes.append(
             f"No group says which fish is in {ungrouped} of the pictures, so it was guessed from names and likeness. "
             "A wrong guess makes the accuracy look better than it is; a groups.csv (file, group) settles it."

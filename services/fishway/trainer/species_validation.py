@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from fishway.core.arrays import Floats, Ints
+from fishway.core.arrays import Flags, Floats, Ints
 from fishway.core.passages import UNKNOWN_SPECIES
 from fishway.inference.verdict import Rule, Verdict
 from fishway.trainer.species_head import Answers, Lessons
@@ -30,7 +30,11 @@ class Validation:
 
 
 def validate(lessons: Lessons, folds: Ints) -> tuple[Rule, Validation]:
-    tested, answers = lessons.held_out(folds)
+    return judge(lessons, *lessons.held_out(folds))
+
+
+def judge(lessons: Lessons, tested: Flags, answers: Answers) -> tuple[Rule, Validation]:
+    """From each picture's held-out answer, where it has one."""
     if not tested.any():
         return Rule(lessons.names, SHARPNESS_RANGE[0]), Validation(0, None, None, {})
     answers = Answers(answers.scores[tested], answers.familiarities[tested])

@@ -1,0 +1,1 @@
+"""Convolutional classifiers of sound and of species: training, explaining and pruning them."""

@@ -14,8 +14,8 @@ LEAST_LEVELS = 2.5
 NOISE_FACTOR = 7.0  # times the median cell's change
 SPECK_CELLS, SPECK_CHANGE = 10, 1.5  # so few cells that change so little are compression noise
 REPEAT_FLICKER = 1.8  # what an encoder adds to a repeated frame, in units of the least change
-HARMLESS_FACTOR = 1.5
-SWAY = np.ones((3, 3), np.uint8)  # weed is next seen in a cell beside the last
+HARMLESS_FACTOR = 1.2
+SWAY, SWAY_FACTOR = np.ones((3, 3), np.uint8), 1.25  # weed is next seen a cell further on, or a little darker
 HARMLESS_FADE_S = 10.0
 
 
@@ -43,10 +43,14 @@ class Gate:
         # A fish that fills the picture must not pass for noise.
         return np.asarray(levels / min(max(NOISE_FACTOR * noise, least), 3 * least))
 
-    def is_new(self, change: Floats, fish_boxes: Floats) -> bool:
-        """Whether anything has changed that is neither a known fish nor known to be harmless."""
+    def is_new(self, change: Floats, fish_boxes: Floats, has_fish: bool) -> bool:
+        """Whether anything has changed that is neither a known fish nor known to be harmless.
+
+        A fish in view may dart into the weed, so only without one is the weed given room to sway.
+        """
+        harmless = self._harmless if has_fish else cv2.dilate(self._harmless, SWAY) * SWAY_FACTOR
         change = _beside(change, fish_boxes)
-        new = change[change > np.maximum(self._harmless, 1)]
+        new = change[change > np.maximum(harmless, 1)]
         return len(new) > SPECK_CELLS or bool((new > SPECK_CHANGE).any())
 
     def is_repeat(self, cells: Floats, earlier_cells: Floats) -> bool:
@@ -55,7 +59,7 @@ class Gate:
     def note_harmless(self, change: Floats, fish_boxes: Floats, time_s: float) -> None:
         """What changed where the detector saw no fish is weed, a printed clock or a flicker."""
         self._harmless *= math.exp((self._learned_s - time_s) / HARMLESS_FADE_S)
-        np.maximum(self._harmless, cv2.dilate(_beside(change, fish_boxes), SWAY) * HARMLESS_FACTOR, out=self._harmless)
+        np.maximum(self._harmless, _beside(change, fish_boxes) * HARMLESS_FACTOR, out=self._harmless)
         self._learned_s = time_s
 
 

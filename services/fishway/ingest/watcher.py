@@ -79,7 +79,9 @@ class Watcher:
         cells, waited_s = self._gate.cells(look.picture), look.clock_s - self._checked_s
         if not self._pace.is_busy(look.clock_s):
             change = glance.change = self._gate.change(cells, self._background_cells)
-            if waited_s < self._check_s(glance, change) and not self._gate.is_new(change, self._pace.fish_boxes):
+            has_fish = self._pace.has_fish(look.clock_s)
+            is_due = waited_s >= (STEADY_CHECK_S if has_fish else _check_s(change, has_fixture=glance.after_fish))
+            if not (is_due or self._gate.is_new(change, self._pace.fish_boxes, has_fish)):
                 return False
         # Recorders fill a high rate with repeated frames, in which a swimming fish would seem to stop and start.
         if glance.after_fish and waited_s < LONGEST_REPEAT_S and self._gate.is_repeat(cells, self._checked_cells):
@@ -102,12 +104,6 @@ class Watcher:
             self._background.learn(look.picture, shielded, min(elapsed_s, 2 * LEARN_INTERVAL_S))
             self._refresh(look.clock_s)
 
-    def _check_s(self, glance: Glance, change: Floats) -> float:
-        if self._pace.has_fish(glance.look.clock_s):
-            return STEADY_CHECK_S
-        could_hide_a_fish = np.count_nonzero(change > 1) > HIDING_SHARE * change.size
-        return HARMLESS_CHECK_S if glance.after_fish or could_hide_a_fish else STILL_CHECK_S
-
     def _seed(self, lead_in: list[Pixels], opening: list[Look]) -> None:
         """Start from the footage before and after, since a fish may be in view in the first frame."""
         before = [picture for picture in lead_in if not is_black(picture)]
@@ -119,6 +115,11 @@ class Watcher:
     def _refresh(self, clock_s: float) -> None:
         self._background_cells = self._gate.cells(self._background.scene)
         self._background_is_black, self._learned_s = is_black(self._background.scene), clock_s
+
+
+def _check_s(change: Floats, has_fixture: bool) -> float:
+    could_hide_a_fish = np.count_nonzero(change > 1) > HIDING_SHARE * change.size
+    return HARMLESS_CHECK_S if has_fixture or could_hide_a_fish else STILL_CHECK_S
 
 
 def _opening(first: Look, looks: Iterator[Look], most: int) -> Iterator[Look]:

@@ -83,7 +83,7 @@ def report(
             if path.is_file() and path.stat().st_size and not is_report(path):
                 raise UsageError(f"{path} exists, and is not a report as fishway wrote it. Choose another name.")
         with ledger.database.reading() as connection:
-            made = read_report(connection, request, Settings.load({}, config).sites)
+            made = read_report(connection, request, Settings.load({}, config).sites, files)
     for form, path in files.items():
         write_whole(path.resolve(), render(made, form).content)
     _show(made, By.SEASON if files or by == By.PASSAGE else by)

@@ -111,11 +111,10 @@ class Quarters:
         for camera in cameras:
             for key, days in self._counted[camera].items():
                 sums[key] += np.add.reduceat(laid_out(days, len(FIGURES), NUMBER), edges[:-1], axis=1)
-        columns = [(species, Direction(way), own.T.tolist()) for (species, way), own in sorted(sums.items())]
+        figures: list[list[Figures]] = [[] for _ in edges[1:]]
+        for (species, way), own in sorted(sums.items()):
+            direction, used = Direction(way), np.flatnonzero(own.any(axis=0))
+            for at, numbers in zip(used.tolist(), own.T[used].tolist(), strict=True):
+                figures[at].append(Figures(species, direction, *numbers))
         seconds = np.add.reduceat(least_s, edges[:-1]).round(3).tolist()
-        return [
-            Count(
-                *span_s, seconds[at], tuple(Figures(name, way, *own[at]) for name, way, own in columns if any(own[at]))
-            )
-            for at, span_s in enumerate(pairwise(edges_s))
-        ]
+        return [Count(*span_s, seconds[at], tuple(figures[at])) for at, span_s in enumerate(pairwise(edges_s))]

@@ -65,7 +65,7 @@ def make_report(desk: OwnDesk, choices: Choices) -> dict[str, Any]:
             )
             request.check_form(choices.form)
             try:
-                report = read_report(connection, request)
+                report = read_report(connection, request, forms=[choices.form])
             except FishwayError as error:
                 raise UsageError(str(error).replace(str(water), water.name)) if water else error from None
         name, media_type, content = render(report, choices.form)

@@ -7,7 +7,7 @@
     download = render(report, Form.XLSX)                .name, .media_type and .content, as bytes
 
 The forms are CSV (long), WIDE (CSV with a column a species), XLSX and HTML. By.PASSAGE has only CSV and XLSX.
-Render after the transaction has ended, since it may take seconds. One report can be rendered in every form, and
+Render after the transaction has ended, since it may take seconds. One report serves all the `forms` it is read for, and
 `report.notes` are sentences to show beside it. `water` is the path of a user's CSV or xlsx file; `parse_lengths` reads
 class edges as a user types them. The choices are in fishway.results.reports.request.
 """

@@ -37,14 +37,17 @@ class Cell:
     def sum(cls, cells: Iterable["Cell"]) -> "Cell":
         total = cls()
         for cell in cells:
-            for way in Direction:
-                total.add(way, (getattr(cell, name)[way == Direction.DOWN] for name in FIGURES))
+            up, down = zip(cell.machine, cell.corrected, cell.reviewed, strict=True)
+            total.add(Direction.UP, up)
+            total.add(Direction.DOWN, down)
             total.was_looked_at |= cell.was_looked_at
         return total
 
     def add(self, direction: str, amounts: Iterable[int]) -> None:
-        for name, amount in zip(FIGURES, amounts, strict=True):
-            getattr(self, name)[direction == Direction.DOWN] += amount
+        way, (machine, corrected, reviewed) = direction == Direction.DOWN, amounts
+        self.machine[way] += machine
+        self.corrected[way] += corrected
+        self.reviewed[way] += reviewed
 
     def figure(self, figure: Figure) -> int:
         up, down = self.corrected

@@ -1,12 +1,13 @@
 """The passages themselves, as they stand after species models and people."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, func, or_, select
 
 from fishway.results.ledger.schema import ADDED, passages, recordings
-from fishway.results.ledger.tallies import FIGURES, figures_of
+from fishway.results.ledger.tallies import FIGURES, Row, figures_of
 from fishway.results.reports.cells import DECIDING_COLUMNS, MACHINE, REVIEWED
 from fishway.results.reports.lengths import length_cm
 
@@ -34,29 +35,41 @@ def read_passages(
     """Just those that `up` and `down` count, in order of time and then the undated. `cameras` has names by id."""
     unix_s = passages.c.unix_s
     within = or_(unix_s.is_(None), *((unix_s >= start_s) & (unix_s < end_s) for start_s, end_s in spans_s))
-    names = "id", "camera_id", "unix_s", "offset_s", "length_share", "confidence", "model_confidence"
-    query = select(*passages.c[*names, *DECIDING_COLUMNS], recordings.c.path)
+    names = "unix_s", "camera_id", "id", "length_share", "offset_s"
+    confidences = func.coalesce(passages.c.model_confidence, passages.c.confidence)
+    query = select(*passages.c[names], recordings.c.path, confidences, *passages.c[DECIDING_COLUMNS])
     query = query.outerjoin_from(passages, recordings, passages.c.recording_id == recordings.c.id)
     query = query.where(passages.c.camera_id.in_(list(cameras)), within)
-    listed = []
-    for row in connection.execute(query.order_by(unix_s.nulls_last(), "path", "offset_s")).mappings():
-        if any(FIGURES[figure] == "corrected" for figure, _, _ in figures_of(row)):
-            confidence = row["confidence"] if row["model_confidence"] is None else row["model_confidence"]
-            is_reviewed, is_added = row["is_reviewed"], row["standing"] == ADDED
+    query = query.order_by(unix_s.nulls_last(), "path", "offset_s")
+    listed, decide = [], cache(_decide)  # there are few answers, so the rows share their words too
+    for time_s, camera, key, share, offset_s, path, confidence, *deciding in connection.execute(query):
+        if answer := decide(*deciding):
+            now, basis, at_first = answer
+            length, sureness = (
+                length_cm(share, widths_cm.get(camera)),
+                round(confidence, 3) if basis == MACHINE else None,
+            )
             listed.append(
                 Listed(
-                    row["unix_s"],
-                    cameras[row["camera_id"]],
-                    row["id"],
-                    row["corrected_direction"],
-                    row["corrected_species"],
-                    length_cm(row["length_share"], widths_cm.get(row["camera_id"])),
-                    REVIEWED if is_reviewed else MACHINE,
-                    None if is_reviewed else round(confidence, 3),
-                    None if is_added else row["direction"],
-                    None if is_added else row["species"],
-                    row["path"],
-                    row["offset_s"] if row["path"] else None,
+                    time_s,
+                    cameras[camera],
+                    key,
+                    *now,
+                    length,
+                    basis,
+                    sureness,
+                    *at_first,
+                    path,
+                    offset_s if path else None,
                 )
             )
     return listed
+
+
+def _decide(*deciding: object) -> tuple[tuple[str, str], str, tuple[str | None, str | None]] | None:
+    """Its direction and species, their basis, and the machine's. None if it is not counted."""
+    row: Row = dict(zip(DECIDING_COLUMNS, deciding, strict=True))
+    if not any(FIGURES[figure] == "corrected" for figure, _, _ in figures_of(row)):
+        return None
+    at_first = (None, None) if row["standing"] == ADDED else (row["direction"], row["species"])
+    return (row["corrected_direction"], row["corrected_species"]), REVIEWED if row["is_reviewed"] else MACHINE, at_first

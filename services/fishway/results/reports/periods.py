@@ -1,11 +1,13 @@
 """The hours, days or season that a report covers."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import date, timedelta
 
 import numpy as np
 from sqlalchemy import Connection, select
 
+from fishway.core.arrays import Flags
 from fishway.core.calendars import QUARTER_S, QUARTERS_A_DAY, Calendar, edges_until
 from fishway.results.ledger.observed import SECONDS
 from fishway.results.ledger.schema import counted_days, observed_days
@@ -19,11 +21,14 @@ Stretch = tuple[date, date]  # the first and last count day
 def stretches(connection: Connection, cameras: Collection[int], calendar: Calendar, request: Request) -> list[Stretch]:
     """From the first day with footage to the last, or as asked, without any blank of over a year."""
     days = set(filter(None, (request.first_day, request.last_day)))
+    in_use = defaultdict[int, Flags](lambda: np.zeros(QUARTERS_A_DAY, bool))
     for table, kind in ((observed_days, SECONDS), (counted_days, NUMBER)):
         own = table.c.camera_id.in_(cameras), table.c.day != UNDATED_DAY
         for day, quarters in connection.execute(select(table.c.day, table.c.quarters).where(*own)):
-            used = np.flatnonzero(np.frombuffer(quarters, kind).reshape(-1, QUARTERS_A_DAY).any(axis=0)).tolist()
-            days.update(calendar.day_of(day * 86_400 + quarter * QUARTER_S) for quarter in used[:1] + used[-1:])
+            in_use[day] |= np.frombuffer(quarters, kind).reshape(-1, QUARTERS_A_DAY).any(axis=0)
+    for day, flags in in_use.items():
+        used = np.flatnonzero(flags).tolist()
+        days.update(calendar.day_of(day * 86_400 + quarter * QUARTER_S) for quarter in used[:1] + used[-1:])
     found: list[Stretch] = []
     for day in sorted(days):
         if (request.first_day or day) <= day <= (request.last_day or day):

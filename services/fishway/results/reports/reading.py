@@ -1,7 +1,7 @@
 """Reading all that a report needs from the ledger, at one moment."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
@@ -19,7 +19,7 @@ from fishway.results.reports import periods
 from fishway.results.reports.cells import Kind, Period, read_periods
 from fishway.results.reports.lengths import LengthClasses
 from fishway.results.reports.passage_list import Listed, read_passages
-from fishway.results.reports.request import By, Request
+from fishway.results.reports.request import By, Form, Request
 from fishway.results.reports.water import Water, read_water
 
 
@@ -30,7 +30,7 @@ class Series:
     site: str
     camera: str
     calendar: Calendar
-    periods: Mapping[By, list[Period]]  # by hour, day and season. Each list ends with any undated footage
+    periods: Mapping[By, list[Period]]  # by day, season and, if needed, hour. Each ends with any undated footage
     estimates: Mapping[bool, Mapping[str | None, Estimate]]  # of the season, and under False of the undated footage
     passages: list[Listed]  # only if they are asked for
 
@@ -60,8 +60,13 @@ class Report:
         return [Kind(species, length) for species in self.species(site) for length in lengths]
 
 
-def read_report(connection: Connection, request: Request, settings: Mapping[str, SiteSettings] | None = None) -> Report:
-    """`settings` outrank what the ledger knows of those sites, for this report alone."""
+def read_report(
+    connection: Connection,
+    request: Request,
+    settings: Mapping[str, SiteSettings] | None = None,
+    forms: Collection[Form] = tuple(Form),
+) -> Report:
+    """It can be rendered in those `forms`. `settings` outrank what the ledger knows of those sites, for it alone."""
     check_days(request.first_day, request.last_day)
     allow_long_reading(connection)
     stored, water = choose_sites(connection, request.site, request.camera), None
@@ -69,8 +74,9 @@ def read_report(connection: Connection, request: Request, settings: Mapping[str,
     if request.water:  # the readings are one place's
         water = read_water(request.water, only_site(sites).calendar, request.water_dates)
     report = Report(request, time.time(), water, LengthClasses(request.lengths_cm) if request.lengths_cm else None)
+    needs_hours = request.by == By.HOUR or Form.HTML in forms  # they take most of the time
     for site in sites:
-        _add_site(connection, report, site)
+        _add_site(connection, report, site, [By.HOUR, By.DAY] if needs_hours else [By.DAY])
     if water:
         report.notes += water.notes_on(each.span_s for series in report.series for each in series.periods[By.DAY])
     return report
@@ -85,11 +91,11 @@ def _as_asked(site: Site, settings: SiteSettings | None, request: Request) -> Si
     return replace(site, calendar=Calendar(site.calendar.zone, request.day_starts or site.calendar.day_starts))
 
 
-def _add_site(connection: Connection, report: Report, site: Site) -> None:
+def _add_site(connection: Connection, report: Report, site: Site, units: list[By]) -> None:
     request, calendar, widths = report.request, site.calendar, widths_cm(connection)
     cameras = site.added if request.total else choose_cameras(site, request.camera)
     stretches = periods.stretches(connection, [each.id for each in cameras], calendar, request)
-    edges_s = {by: [periods.edges(calendar, each, by) for each in stretches] for by in (By.HOUR, By.DAY)}
+    edges_s = {by: [periods.edges(calendar, each, by) for each in stretches] for by in units}
     edges_s[By.SEASON] = [periods.edges(calendar, (stretches[0][0], stretches[-1][1]), By.SEASON)] if stretches else []
     audits = [each for audit in list_audits(connection, site.name) if (each := Findings(connection, audit)).is_ready]
     made = []

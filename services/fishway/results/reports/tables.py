@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from itertools import groupby
 from typing import NamedTuple
 
+from fishway.core.calendars import floor_quarter
 from fishway.results.audit.totals import Estimate
 from fishway.results.reports.cells import Cell, Kind, Period
 from fishway.results.reports.passage_list import Listed
@@ -69,15 +71,22 @@ def passage_table(report: Report) -> Table:
     def rows() -> Iterator[list[Value]]:
         for series in report.series:
             calendar = series.calendar
-            for listed in series.passages:
-                when: list[Value] = [UNDATED, None]
-                hour_s = None
-                if (unix_s := listed.unix_s) is not None:
-                    hours_s = calendar.hour_edges(unix_s)
-                    moment = datetime.fromtimestamp(unix_s, calendar.zone).isoformat(timespec="milliseconds")
-                    when, hour_s = [calendar.day_of(unix_s), moment], (next(hours_s), next(hours_s))
-                extra = [*([classes.of(listed.length_cm)] if classes else []), *(water.means(hour_s) if water else [])]
-                yield [*when, series.site, *listed[1:], *extra]
+            for quarter_s, own in groupby(series.passages, _quarter_s):  # whose fish share a day and an hour
+                day, hour_s = None, None
+                if quarter_s is not None:
+                    hours_s = calendar.hour_edges(quarter_s)
+                    day, hour_s = calendar.day_of(quarter_s), (next(hours_s), next(hours_s)) if water else None
+                means = water.means(hour_s) if water else []
+                for listed in own:
+                    moment = None if listed.unix_s is None else datetime.fromtimestamp(listed.unix_s, calendar.zone)
+                    when = day or UNDATED, moment and moment.isoformat(timespec="milliseconds")
+                    yield [
+                        *when,
+                        series.site,
+                        *listed[1:],
+                        *([classes.of(listed.length_cm)] if classes else []),
+                        *means,
+                    ]
 
     header = [*WHEN[By.HOUR], "site", *Listed._fields[1:], *["length_class"] * bool(classes)]
     return Table(_distinct(header, _water_titles(report)), rows())
@@ -120,6 +129,10 @@ def _periods(report: Report, by: By) -> Iterator[tuple[Series, Period, list[Valu
             observed: list[Value] = [minutes(period.observed_s), span_s and minutes(span_s[1] - span_s[0])]
             water = report.water.means(span_s) if report.water else []
             yield series, period, [*when[: len(WHEN[by])], series.site, series.camera], observed, water
+
+
+def _quarter_s(listed: Listed) -> int | None:
+    return None if listed.unix_s is None else floor_quarter(listed.unix_s)
 
 
 def _has_estimates(report: Report, by: By) -> bool:

@@ -43,11 +43,11 @@ def files(bench):
 def annotate(bench):
     """`count --annotate`"""
     table, (short_s, long_s) = Costs("`count --annotate`"), bench.sizes(3)
-    encoding = "-c:v", "libx264", "-preset", "veryfast", "-crf", 20, "out.mp4"
+    encoding = "-c:v", "libx264", "-preset", "ultrafast", "out.mp4"
     encoding_s = bench.command("ffmpeg", "-i", videos.HD.video(bench, short_s), *encoding).cpu_s / short_s
     for length_s in (short_s, long_s):
         video = videos.HD.video(bench, length_s)
-        beside = {"`count`, then x264 veryfast": bench.fishway("count", video).cpu_s + encoding_s * length_s}
+        beside = {"`count`, then x264 ultrafast": bench.fishway("count", video).cpu_s + encoding_s * length_s}
         table.add("720p H.264, 30 fps", f"{length_s:,} s", bench.fishway("count", video, "--annotate", "a.mp4"), beside)
 
 

@@ -95,6 +95,6 @@ def tracking(wiring, seconds):
 def recording(wiring, number):
     """Each in a transaction of its own."""
     claim = wiring.results.claim(EAST, "", "{}")
-    times_s = [(claim.watermark_s or NOON_S) + second for second in range(number)]
+    times_s = [max(claim.watermark_s, NOON_S) + second for second in range(number)]
     postings = [Posting(EAST, claim.epoch, at_s, at_s + 1, (passage(at_s),), ()) for at_s in times_s]
     return partial(wiring.results.record, postings)

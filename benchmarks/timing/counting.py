@@ -2,6 +2,7 @@
 
 from timing import peers, videos
 from timing.bench import cpu_seconds
+from timing.startup import COUNTING, importing_s
 from timing.tables import Costs
 
 PEER_FRAMES, PEER_FILES = 120, 15  # their time on these is multiplied up
@@ -36,8 +37,8 @@ def files(bench):
         beside = {name: each_file_s(lambda path, step=step: peers.play(path, step)) for name, step in steps.items()}
         with bench.scratch() as data:
             table.add("A folder", f"{number:,} files", bench.fishway("count", folder, "--data", data), beside)
-            again = bench.fishway("count", folder, "--data", data)
-            table.add("The same again", f"{number:,} files", again, {"opening them": each_file_s(peers.open_video)})
+            beside = {"imports and opening them": importing_s(bench, COUNTING) + each_file_s(peers.open_video)}
+            table.add("The same again", f"{number:,} files", bench.fishway("count", folder, "--data", data), beside)
 
 
 def annotate(bench):

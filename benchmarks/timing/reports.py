@@ -8,6 +8,7 @@ from functools import partial
 from fishway.results.ledger.database import FILE_NAME
 from timing.bench import cpu_seconds
 from timing.ledgers import filled
+from timing.startup import LEDGER, importing_s
 from timing.tables import Costs
 
 SUMS = "SELECT CAST(unix_s / {} AS INT), camera_id, species, direction, count(*) FROM passages GROUP BY 1, 2, 3, 4"
@@ -29,8 +30,8 @@ def reports(bench):
         with bench.scratch() as data, filled(data, number):
             for by, form, query in JOBS:
                 cost = bench.fishway("report", "--data", data, "--by", by, f"--{form}", f"report.{form}")
-                beside = {"one query to CSV, without start-up": cpu_seconds(partial(export, data, query))}
-                table.add(f"By {by}, as {form}", f"{number:,} passages", cost, beside)
+                least_s = importing_s(bench, LEDGER) + cpu_seconds(partial(export, data, query))
+                table.add(f"By {by}, as {form}", f"{number:,} passages", cost, {"imports and one query": least_s})
 
 
 def export(data, query):

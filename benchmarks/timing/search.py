@@ -22,6 +22,7 @@ from fishway.inference.viewing import Reading
 from fishway.results.ledger.similar import store_looks
 from footage import SHARED
 from timing.bench import cpu_seconds
+from timing.startup import MODELS, importing_s
 from timing.tables import Costs
 
 DOT = np.zeros((8, 8, 3), np.uint8)
@@ -31,6 +32,7 @@ def search(bench):
     """a new folder, a folder that was searched before, and the ledger"""
     query, *photos = sorted((SHARED / "data/ship-photos").glob("*/*.jpg"))
     table, weights = Costs("`search`"), str(locate_weights(DEFAULT_BACKBONE))
+    imports_s = importing_s(bench, f"{MODELS}, sqlalchemy")
     with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(bench.work / "cache")):
         searcher = search_backbone(weights)
         command = partial(bench.fishway, "search", query, "--backbone", weights, "--in")
@@ -40,15 +42,23 @@ def search(bench):
             with bench.scratch() as folder:
                 for index, photo in enumerate(islice(cycle(photos), number)):
                     shutil.copy(photo, folder / f"{index}.jpg")
-                table.add("A new folder", f"{number:,} photos", command(folder), {"the network": number * network_s})
+                beside = {"imports and the network": imports_s + number * network_s}
+                table.add("A new folder", f"{number:,} photos", command(folder), beside)
         for number in bench.sizes(2000):
             folder = searched_before(bench, number, searcher.model, len(vector))
             listing_s = cpu_seconds(lambda folder=folder: [each.stat() for each in os.scandir(folder)])
-            table.add("A folder again", f"{number:,} photos", command(folder), {"listing it": listing_s})
+            table.add(
+                "A folder again",
+                f"{number:,} photos",
+                command(folder),
+                {"imports and a listing": imports_s + listing_s},
+            )
     for number in bench.sizes(20_000):
         with bench.scratch() as data:
             vectors = add_looks(data, number)
-            beside = {"vectors in memory": cpu_seconds(partial(nearest, vectors[0], vectors, 5))}
+            beside = {
+                "imports and a search in memory": imports_s + cpu_seconds(partial(nearest, vectors[0], vectors, 5))
+            }
             table.add("The ledger", f"{number:,} passages", bench.fishway("search", query, "--data", data), beside)
 
 

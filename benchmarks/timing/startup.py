@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import cache
 
 from servers import Process, free_port
 from suite import FISHWAY, environment
@@ -13,6 +14,7 @@ from timing.tables import row, table
 
 LEDGER = "typer, pydantic_settings, numpy, sqlalchemy"
 MODELS = "typer, pydantic_settings, cv2, onnxruntime"
+COUNTING = f"{MODELS}, av, sqlalchemy"
 
 
 def startup(bench):
@@ -21,16 +23,21 @@ def startup(bench):
     with bench.scratch() as data, filled(data, 1000):
         for words, run, libraries in (
             (["--help"], bench.fishway, "typer"),
-            (["count", videos.blink(bench)], bench.fishway, f"{MODELS}, av, sqlalchemy"),
+            (["count", videos.blink(bench)], bench.fishway, COUNTING),
             (["report", "--by", "season", "--data", data], bench.fishway, LEDGER),
             (["review", "--data", data], listening(data), f"{LEDGER}, fastapi, uvicorn"),
             (["run", "detector"], listening(data), f"{MODELS}, grpc"),
             (["run", "results", "--data", data], listening(data), f"{LEDGER}, grpc"),
         ):
             ours = middle(run(*words) for _ in range(bench.rounds))
-            theirs = middle(bench.command(sys.executable, "-c", f"import {libraries}") for _ in range(bench.rounds))
+            theirs_s = importing_s(bench, libraries)
             name = " ".join(words[: 2 if words[0] == "run" else 1])
-            row(f"`{name}`", *ours, libraries, theirs.cpu_s, ours.cpu_s / theirs.cpu_s)
+            row(f"`{name}`", *ours, libraries, theirs_s, ours.cpu_s / theirs_s)
+
+
+@cache
+def importing_s(bench, libraries):
+    return middle(bench.command(sys.executable, "-c", f"import {libraries}") for _ in range(bench.rounds)).cpu_s
 
 
 def listening(folder):

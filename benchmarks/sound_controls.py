@@ -21,7 +21,6 @@ from fishway.trainer.classifiers.network import run
 from fishway.trainer.classifiers.sound import KERNELS, Sound
 from fishway.trainer.classifiers.sound_job import train_network
 from fishway.trainer.classifiers.sound_parts import levels_of, powers
-from fishway.trainer.classifiers.sound_variety import Variety
 from fishway.trainer.species_folder import Example
 from ships import fleet, heard
 
@@ -101,8 +100,8 @@ def repeat(seed):
             "bands": (np.bincount(bands, right) / np.bincount(bands)).tolist(),
         }
 
-    def whole(corpus, kernels, vary=unvaried):
-        return train_network(corpus, every, kernels, vary, STEPS, seed, quiet)
+    def whole(corpus, kernels):
+        return train_network(corpus, every, kernels, unvaried, STEPS, seed, quiet)
 
     network = whole(train, KERNELS)
     scores, truth = subject_scores(Sound(), network, train, seed), true_scores(network, taught)
@@ -113,7 +112,6 @@ def repeat(seed):
     models["64"] = marks(whole(train, HALF))
     flat = without_continuum(train)
     models["P-64"] = marks(whole(flat, HALF), flat, without_continuum(test))
-    models["128, varied"] = marks(whole(train, KERNELS, Variety(np.random.default_rng(seed), train, every)))
     kernels = {
         "rank correlation of score and truth": stats.spearmanr(scores, truth).statistic,
         "share of L64 in the true 64": len(set(ranked[:HALF]) & set(truly[:HALF])) / HALF,

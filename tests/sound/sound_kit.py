@@ -32,5 +32,5 @@ def write_hums(folder, vessels=3, passes=2):
             name = f"{label}/{number}.{'wav' if number % 2 else 'FLAC'}"
             save_sound(folder / name, hum(pitch_hz * (1 + number // passes / 50), seed=len(rows)))
             rows.append(f"{name};{label} {number // passes}")
-    (folder / "groups.csv").write_text("\r\n".join(rows), encoding="utf-16")
+    (folder / "groups.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
     return folder

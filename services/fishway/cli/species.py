@@ -69,8 +69,8 @@ def learn(
             learned = learn_species(found.examples, out, str(weights), reading, most)
     notes = [*found.notes, *learned.notes]
     if as_json:
-        facts = asdict(learned) | {"notes": notes, "failed": failed_inputs(reading)}
-        print(json.dumps({"model": str(out), **facts.pop("validation"), **facts}))
+        facts, failed = asdict(learned), failed_inputs(reading)
+        print(json.dumps({"model": str(out), **facts.pop("validation"), **facts, "notes": notes, "failed": failed}))
     else:
         show_learned(learned)
     for line in [*notes, f"Wrote {out}."]:

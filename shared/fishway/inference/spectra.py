@@ -58,7 +58,8 @@ class Spectra:
 
     def _windows(self) -> Iterator[tuple[Floats, Floats]]:
         """Batches of middle times (N,) and waves (channels, N, samples)."""
-        rest, hops = np.empty((1, 0)), 0
+        rest: Floats = np.empty((1, 0))
+        hops = 0
         for block in self._blocks:
             self.duration_s += block.shape[1] / RATE
             rest = np.hstack([rest, block]) if rest.size else block

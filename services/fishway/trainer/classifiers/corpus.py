@@ -53,7 +53,8 @@ class Corpus:
     def held_out(self) -> Flags:
         """About a fifth of the groups, but never the last of a label."""
         held = self.folds() == 0
-        return held & ~np.isin(self.groups, self.groups[~np.isin(self.labels, self.labels[~held])])
+        untaught = ~np.isin(self.labels, self.labels[~held])
+        return np.asarray(held & ~np.isin(self.groups, self.groups[untaught]))
 
     def chances(self, taught: Flags) -> Floats:
         """(N,): labels are drawn equally often, and so are a label's groups."""

@@ -70,7 +70,7 @@ def kernel_views(
         corners = (centres - np.array(optics.window) / 2).astype(int).tolist()
         cut_guides, cut_samples = (
             np.array(
-                [window_of(each, *corner, optics.window, outside) for each, corner in zip(planes, corners, strict=True)]
+                [window_of(each, corner, optics.window, outside) for each, corner in zip(planes, corners, strict=True)]
             )
             for planes, outside in ((guides, "constant"), (samples, "edge"))
         )

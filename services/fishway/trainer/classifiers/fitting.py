@@ -87,8 +87,8 @@ class HeadSchool:
         """A validated network of these kernels, whose head has then learned from every item."""
         validation = self.validate(kernels, within(report, 0, 0.7))
         head = self._head(kernels, np.ones(len(self.folds), bool), within(report, 0.7, 1))
-        by_item = self.plain.keeping(kernels).values.flatten(1).split(np.bincount(self.plain.items).tolist())
-        means = torch.stack([each.mean(0) for each in by_item]).numpy()
+        values, counts = self.plain.keeping(kernels).values.flatten(1).numpy(), np.bincount(self.plain.items)
+        means = np.add.reduceat(values, counts.cumsum() - counts) / counts[:, None].astype(np.float32)
         return Fitted(self.network.keeping(kernels, head), validation, means)
 
     def _head(self, kernels: list[int], taught: Flags, report: Report) -> nn.Module:

@@ -57,9 +57,10 @@ def aligned_means(guides: Floats, inputs: Floats, reach: tuple[int, int]) -> tup
     return guide_total / len(guides), input_total / len(guides)
 
 
-def window_of(planes: Floats, top: int, left: int, size: tuple[int, int], outside: str) -> Floats:
+def window_of(planes: Floats, corner: Sequence[int], size: tuple[int, int], outside: str) -> Floats:
     """Part of (channels, height, width), which may reach past its edges."""
-    return _padded(planes, size, outside)[:, top + size[0] : top + 2 * size[0], left + size[1] : left + 2 * size[1]]
+    top, left = np.add(corner, size)
+    return _padded(planes, size, outside)[:, top : top + size[0], left : left + size[1]]
 
 
 def _padded(planes: Floats, margins: tuple[int, int], mode: str) -> Floats:

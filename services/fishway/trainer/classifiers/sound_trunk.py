@@ -18,7 +18,9 @@ def sound_trunk(kernels: int) -> nn.Sequential:
     for depth, (inputs, outputs) in enumerate(zip((1, *CHANNELS), (*CHANNELS, kernels), strict=True)):
         height = 3 if frames > 1 else 1
         convolution = nn.Conv2d(inputs, outputs, (height, 3), padding=(height // 2, 1))
-        layers += [convolution if depth else _favouring_lines(convolution), nn.BatchNorm2d(outputs)]
+        norm = nn.BatchNorm2d(outputs)
+        norm.get_buffer("running_var").zero_()  # the true one is so small that a short run would not forget a 1
+        layers += [convolution if depth else _favouring_lines(convolution), norm]
         if depth in MARKED_DEPTHS:
             layers.append(_OctaveMarks(outputs, width))
         if 0 < depth < len(CHANNELS):

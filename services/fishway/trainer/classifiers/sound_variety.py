@@ -8,14 +8,15 @@ from fishway.core.arrays import Flags, Floats
 from fishway.inference.spectra import BINS, FRAMES, FREQUENCIES, decibels, scaled
 from fishway.trainer.classifiers.corpus import Corpus, Samples
 from fishway.trainer.classifiers.sound_parts import Parts, levels_of, powers, white_noise
+from fishway.trainer.classifiers.sound_speeds import FURTHEST, shift_scale
 
 # The rest keep their own continuum, which so stays a weak clue for the labels that lines do not tell apart.
 LENT_SHARE = 0.75
 LENT_CONTINUA = 256
-SHIFT_BINS = 3  # the scale of a Laplace distribution; a bin is 1.1%
+RELINED_SHARE = 0.85  # the rest keep what is too faint or too wide to be taken for a line
 FAINTEST_DB = 8  # more noise leaves the strongest line about this high
 NOISY_SHARE, FRINGED_SHARE, HUMMING_SHARE = 0.7, 0.3, 0.4
-COLOUR_DB, TILT_DB = 5, 20
+COLOUR_DB, TILT_DB, SWELL_DB = 5, 20, 1.5
 STRAY_LINES = 3
 
 
@@ -23,13 +24,16 @@ class Variety:
     def __init__(self, rng: Generator, corpus: Corpus, lenders: Flags) -> None:
         lent, _ = corpus.draw(rng, corpus.chances(lenders), LENT_CONTINUA)
         self._continua_db = Parts.of(levels_of(lent)).continuum_db
+        self._shift_bins = shift_scale(corpus, lenders)
 
     def __call__(self, rng: Generator, samples: Samples) -> Samples:
         count, parts = len(samples), Parts.of(levels_of(samples))
         lent = self._continua_db[rng.integers(LENT_CONTINUA, size=count)]
         continuum = np.where(_sometimes(rng, count, LENT_SHARE), lent, parts.continuum_db)
-        relative = _shifted(rng, _noisier(rng, _relined(rng, parts), parts)) + _stray_lines(rng, count)
-        levels = decibels(relative) + continuum + _colour(rng, count) + _fringes(rng, count)
+        relative = np.where(_sometimes(rng, count, RELINED_SHARE), _relined(rng, parts), parts.relative)
+        relative = _shifted(rng, _noisier(rng, relative, parts), self._shift_bins) + _stray_lines(rng, count)
+        swells = rng.standard_normal((count, FRAMES, 1), np.float32) * _uniform(rng, count, 0, SWELL_DB)
+        levels = decibels(relative) + continuum + _colour(rng, count) + _fringes(rng, count) + swells
         return scaled(np.where(_sometimes(rng, count, 0.5), levels[:, ::-1], levels))[:, None]
 
 
@@ -57,9 +61,9 @@ def _noisier(rng: Generator, own: Floats, parts: Parts) -> Floats:
     return np.asarray((own + other + 2 * np.sqrt(own * other) * coherence) / (1 + added))
 
 
-def _shifted(rng: Generator, relative: Floats) -> Floats:
-    shifts = rng.laplace(0, SHIFT_BINS, len(relative)).round().clip(-BINS // 8, BINS // 8).astype(int) + BINS // 8
-    padded = np.pad(relative, [(0, 0), (0, 0), (BINS // 8, BINS // 8)], "reflect")
+def _shifted(rng: Generator, relative: Floats, scale_bins: float) -> Floats:
+    shifts = rng.laplace(0, scale_bins, len(relative)).round().clip(-FURTHEST, FURTHEST).astype(int) + FURTHEST
+    padded = np.pad(relative, [(0, 0), (0, 0), (FURTHEST, FURTHEST)], "reflect")
     return np.stack([each[:, shift : shift + BINS] for each, shift in zip(padded, shifts, strict=True)])
 
 

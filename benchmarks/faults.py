@@ -160,7 +160,7 @@ def recount(rig, until_s):
     calm = rig.enter_context(Suite(rig.folder / "calm"))
     shutil.copytree(rig.suite.data / "spool", calm.data / "spool", ignore=shutil.ignore_patterns("*.seed", "lock"))
     calm.start("serve", "--config", rig.config)
-    rig.wait_for(until_s, ledger := Ledger(calm.data))
+    rig.wait_for(until_s, ledger := Ledger(calm.data), timeout_s=3600)
     return ledger
 
 

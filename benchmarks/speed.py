@@ -27,9 +27,11 @@ from timing.search import search
 from timing.services import services
 from timing.sizing import sizing
 from timing.startup import startup
+from timing.workshop import datasets, sound, species, training
 
-USUAL = (headline, startup, count, files, annotate, services, live, api, page, reports, search, enhancer)
-SLOW = (cameras, replica, memory, sizing)
+USUAL = (headline, startup, count, files, annotate, services, live, api, page, reports, search)
+USUAL += (training, datasets, sound, enhancer)
+SLOW = (species, cameras, replica, memory, sizing)
 PARTS = {part.__name__: part for part in USUAL + SLOW}
 
 

@@ -44,7 +44,7 @@ def search(bench):
                     shutil.copy(photo, folder / f"{index}.jpg")
                 beside = {"imports and the network": imports_s + number * network_s}
                 table.add("A new folder", f"{number:,} photos", command(folder), beside)
-        for number in bench.sizes(2000):
+        for number in bench.sizes(1000):
             folder = searched_before(bench, number, searcher.model, len(vector))
             listing_s = cpu_seconds(lambda folder=folder: [each.stat() for each in os.scandir(folder)])
             table.add(

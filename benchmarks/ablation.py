@@ -6,7 +6,7 @@ DATA holds tunnel-seepage/ and fish-photos/. Runs that RESULTS already has are n
 
 To fit a small CPU, the ImageNet backbone stays frozen, and its features for one stream of batches are computed once
 a seed. Every variant learns its neck and head from that stream, so they differ in nothing else. A seed also draws
-the split. The paper's baseline has a heavy head and ours has almost none, so one more variant is given such a head.
+the split. The paper's baseline has a heavy head and ours has almost none, so the cost of such a head is measured too.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import statistics
 import tempfile
 from dataclasses import replace
 from functools import partial
-from itertools import cycle, product
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -45,7 +45,6 @@ VARIANTS = {
     "Hard examples": {"hard_examples": True},
     "Grouped head": {"grouped_head": True},
     "All three": {"rcem": True, "hard_examples": True, "grouped_head": True},
-    HEAVY_HEAD: {},
 }
 TIMING_ROUNDS = 5
 
@@ -90,7 +89,7 @@ def feature_stream(job, seed):
 
 def make_job(dataset, pictures, side, variant, seed):
     torch.manual_seed(seed)
-    job = detector_job(dataset.class_names, pictures, Options(side=side, **VARIANTS[variant]), [])
+    job = detector_job(dataset.class_names, pictures, Options(side=side, **VARIANTS.get(variant, {})), [])
     if variant == HEAVY_HEAD:
         job.network.head = HeavyHead(job.network.head)
     return job
@@ -111,9 +110,9 @@ def save(job, network, out):
 def run(data, results, folder):
     results.touch()
     done = {(row["set"], row["seed"], row["variant"]) for row in read(results)}
-    for variants, seed in product((list(VARIANTS)[:-1], [HEAVY_HEAD]), SEEDS):  # the slowest last
+    for seed in SEEDS:
         for name, side in SIDES.items():
-            if not (missing := [variant for variant in variants if (name, seed, variant) not in done]):
+            if not (missing := [variant for variant in VARIANTS if (name, seed, variant) not in done]):
                 continue
             dataset = read_dataset(data / name)
             training, validation = split(dataset.pictures, seed)
@@ -129,8 +128,8 @@ def run(data, results, folder):
 
 def costs(data, folder):
     """GFLOPs and milliseconds at 320 x 192. The variants take turns, and each keeps its median."""
-    dataset, models = read_dataset(data / "tunnel-seepage"), []
-    for variant in VARIANTS:
+    dataset, variants, models = read_dataset(data / "tunnel-seepage"), [*VARIANTS, HEAVY_HEAD], []
+    for variant in variants:
         job = make_job(dataset, dataset.pictures, SIDES["fish-photos"], variant, 0)
         save(job, job.network, folder / f"{variant}.onnx")
         models.append(WatchedModel(folder / f"{variant}.onnx"))
@@ -138,7 +137,7 @@ def costs(data, folder):
     rounds = [[measure_cost(HeatmapDetector(each), each, frames) for each in models] for _ in range(TIMING_ROUNDS)]
     return {
         variant: (own[0].gflops, statistics.median(cost.cpu_ms for cost in own))
-        for variant, own in zip(VARIANTS, zip(*rounds, strict=True), strict=True)
+        for variant, own in zip(variants, zip(*rounds, strict=True), strict=True)
     }
 
 
@@ -156,7 +155,7 @@ def report(rows, cost_of):
     found = {(row["set"], row["variant"], row["seed"]): row for row in rows}
     for variant, (gflops, cpu_ms) in cost_of.items():
         cells = [variant, f"{gflops:.3f}", f"{cpu_ms:.1f}"]
-        for name in SIDES:
+        for name in SIDES if variant in VARIANTS else ():
             pairs = [(found[name, variant, seed], found[name, "Baseline", seed]) for seed in SEEDS]
             cells.append(spread([own["ap50"] for own, _ in pairs]))
             for figure in ("ap50", "map"):

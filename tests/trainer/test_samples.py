@@ -34,6 +34,18 @@ def test_perfect_cells_decode_to_the_box_and_class_that_made_them_and_cost_nothi
     assert DetectionLoss(seed % 2)(torch.from_numpy(cells)[None], torch.from_numpy(targets)[None]) < 1e-3
 
 
+def test_a_cell_that_rates_its_box_should_be_cooler_where_the_box_is_wrong():
+    empty = np.zeros((64, 64, 3), np.uint8)
+    targets = torch.from_numpy(cell_targets(Sample(empty, empty, [(8, 16, 56, 48)], [0])))[None]
+
+    def warming(scale):
+        cells = torch.cat([torch.zeros_like(targets[:, :1]), targets[:, 4:] * scale], 1).requires_grad_()
+        DetectionLoss(rates_boxes=True)(cells, targets).backward()
+        return -cells.grad[0, 0, 4, 4]
+
+    assert warming(1) > 0 > warming(0.5)
+
+
 def test_boxes_just_under_the_running_threshold_weigh_most():
     weigh = HardExamples()
     for _ in range(50):

@@ -9,7 +9,7 @@ import torch
 
 from fishway.core.boxes import ious
 from fishway.core.detections import Frame
-from fishway.detector.heatmap import SHIPPED_MODEL, HeatmapDetector, decode_cells
+from fishway.detector.heatmap import SHIPPED_INT8_MODEL, SHIPPED_MODEL, HeatmapDetector, decode_cells
 from fishway.inference.detector_traits import DetectorTraits
 from fishway.inference.inputs import detector_input
 from fishway.inference.model import Model
@@ -124,6 +124,7 @@ def test_the_embedder_trains(fishway, data):
         ("0 0.5 0.5 0.3 0.2\nfish 1 2\n", [], "a.txt, line 2"),
         ("", [], "No training picture has a box"),
         ("0 0.5 0.5 0.3 0.2", ["--from", "absent.onnx"], "absent.onnx does not exist"),
+        ("0 0.5 0.5 0.3 0.2", ["--from", SHIPPED_INT8_MODEL], "is in integers"),
         ("0 0.5 0.5 0.3 0.2", ["--from", "m.onnx"], "would overwrite"),
         ("0 0.5 0.5 0.3 0.2", ["--minutes", "inf"], "--minutes must be a number"),
     ],

@@ -91,7 +91,7 @@ def job_for(traits: DetectorTraits, draw: Draw, shapes: Shapes, options: Options
         DETECTOR_KIND,
         network,
         partial(_draw_batch, draw, shapes),
-        DetectionLoss(options.hard_examples),
+        DetectionLoss(options.hard_examples, not traits.uses_background),  # counting is tuned to the shipped scores
         FREE_AXES,
         traits.metadata(),
         TUNING_RATE if options.start else PEAK_RATE,

@@ -12,6 +12,7 @@ from fishway.trainer.samples import ANY_CLASS, Sample
 
 BOX_LOSS_WEIGHT = 2.5
 FIRST_THRESHOLD, LONGEST_MEMORY, MEMORY_STEPS = 0.5, 0.999, 2000
+HEAT_POWER, GOOD_IOU = 0.3, 0.8
 BAND, HARD_WEIGHT = 0.1, 2.0
 
 
@@ -66,10 +67,14 @@ class HardExamples(nn.Module):
 
 
 class DetectionLoss(nn.Module):
-    """Quality focal loss on the heat, GIoU loss on the boxes, and cross-entropy on the classes."""
+    """Quality focal loss on the heat, GIoU loss on the boxes, and cross-entropy on the classes.
 
-    def __init__(self, hard_examples: bool = False) -> None:
+    With `rates_boxes`, a cell's heat is to say how good its own box is. That ranks the boxes of a short run better.
+    """
+
+    def __init__(self, hard_examples: bool = False, rates_boxes: bool = False) -> None:
         super().__init__()
+        self._rates_boxes = rates_boxes
         self.hard_examples = HardExamples() if hard_examples else None
 
     def forward(self, cells: Tensor, targets: Tensor) -> Tensor:
@@ -80,8 +85,11 @@ class DetectionLoss(nn.Module):
         shared, hull = _area(torch.minimum(edges, true_edges)), _area(torch.maximum(edges, true_edges))
         union = _area(edges) + _area(true_edges) - shared
         costs = BOX_LOSS_WEIGHT * (1 - shared / union + (hull - union) / hull)
+        ious = (shared / union).detach()
+        if self._rates_boxes:
+            heat = heat.masked_scatter(own, heat[own] ** HEAT_POWER * (ious / GOOD_IOU).clamp(max=1))
         if self.hard_examples and len(costs):
-            emphasis = self.hard_examples((shared / union).detach())
+            emphasis = self.hard_examples(ious)
             costs = costs * emphasis * weights.sum() / (emphasis * weights).sum()  # boxes weigh no more in all
         if found.shape[1] > BOX_PLANES:
             costs = costs + functional.cross_entropy(

@@ -20,6 +20,8 @@ def exported_traits(path: Path) -> DetectorTraits:
     metadata = Model(path).metadata
     if metadata.get(KIND_KEY) != DETECTOR_KIND:
         raise UsageError(f"{path} is not one of fishway's own detectors. Give --from one that fishway trained.")
+    if any(node.op_type == "DequantizeLinear" for node in onnx.load(path, load_external_data=False).graph.node):
+        raise UsageError(f"{path} is in integers, which cannot be trained. Give --from the model it was made from.")
     return DetectorTraits.read(metadata, path)
 
 

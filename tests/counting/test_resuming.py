@@ -223,3 +223,14 @@ def test_the_clips_of_a_data_folder_among_the_recordings_are_not_counted(count, 
     shutil.copy(clip, "clip.mp4")
 
     assert count(".").totals == count(".").totals == count(".", "--data", "other").totals == (2, 1)
+
+
+def test_several_workers_keep_the_same_pictures_and_clips_as_one(count, clip, tmp_path):
+    def kept(workers):
+        count(clip, "--workers", workers, "--data", tmp_path / str(workers))
+        return {path.name: path.read_bytes() for path in tmp_path.glob(f"{workers}/clips/*/*")}
+
+    alone = kept(1)
+
+    assert len([name for name in alone if name.endswith(".mp4")]) == 3
+    assert kept(3) == alone

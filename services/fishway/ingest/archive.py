@@ -1,8 +1,11 @@
 """Keeping counted files in the ledger, and taking up those that an earlier run counted."""
 
+import math
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from fishway.core.errors import InputError
 from fishway.core.packing import pack, unpack
@@ -13,6 +16,9 @@ from fishway.ingest.coverage import DAMAGED
 from fishway.ingest.evidence import portray, with_clips
 from fishway.ingest.recipes import Models, species_model_of, whole_recipe
 from fishway.ingest.sources import Place, Source, Stretch, basis_at_end
+from fishway.video.files import VideoFile
+
+FOOTAGE_A_FISH_S = 60.0  # reading through this much takes a fifth of the time of cutting one fish's pictures
 
 
 class Archive:
@@ -25,17 +31,17 @@ class Archive:
         found = patiently(lambda: list(self._results.find_counted(ids)))
         self._stored = {file.fingerprint.id: file for file in found if file}
 
-    def reuse(self, stretches: list[Stretch], most: int) -> int:
+    def reuse(self, stretches: list[Stretch], most: int, threads: int) -> int:
         """Fill the first stretches from the ledger, as far as counting them again would give the same."""
         bases = {basis_at_end(stretches), *(stretch.basis for stretch in stretches)}
         for reused, stretch in enumerate(stretches[:most]):
             if not all(self._is_good(source, bases) for source in stretch.sources):
                 return reused
             for source in stretch.sources:
-                self._take_up(source, self._stored[source.fingerprint.id])
+                self._take_up(source, self._stored[source.fingerprint.id], threads)
         return most
 
-    def store(self, source: Source, basis: str, is_reused: bool = False) -> None:
+    def store(self, source: Source, basis: str, threads: int, is_reused: bool = False) -> None:
         """Its fish are named first, so that the ledger's first answer has their species."""
         stored, count, models = self._stored.pop(source.fingerprint.id, None), source.count, self.models
         named_by = species_model_of(stored.recipe) if stored and is_reused else ""
@@ -44,7 +50,7 @@ class Archive:
         due = [each for each in count.passages if each.passage_id not in have or models.species != named_by]
         videos, evidence = [source.video] if source.video and due else [], list[Evidence]()
         try:
-            evidence = portray(videos, (0, count.until_s), due, self._embedder) if videos else []
+            evidence = self._portray(videos, count.until_s, due, threads) if videos else []
         except InputError:  # its drive has gone; the next run cuts and names them
             models = replace(models, species=named_by)
         identities = {each.passage_id: each.identity for each in evidence}
@@ -56,6 +62,15 @@ class Archive:
             for each in with_clips(videos, due, evidence) if evidence and source.settings.clips.save else evidence:
                 patiently(partial(self._results.record, [each]))
 
+    def _portray(self, videos: list[VideoFile], until_s: float, due: list[PassageRecord], most: int) -> list[Evidence]:
+        """Each thread reads the file from its start, so a long one with few fish gets few."""
+        threads = min(most, 1 + int(len(due) * FOOTAGE_A_FISH_S / max(until_s, 1)))
+        size = math.ceil(len(due) / threads)
+        shares = [due[first : first + size] for first in range(0, len(due), size)]
+        with ThreadPoolExecutor(threads) as pool:
+            cut = pool.map(lambda share: portray(videos, (0, until_s), share, self._embedder), shares)
+            return list(chain.from_iterable(cut))
+
     def _is_good(self, source: Source, bases: set[str]) -> bool:
         if (stored := self._stored.get(source.fingerprint.id)) is None or stored.basis not in bases:
             return False
@@ -63,7 +78,7 @@ class Archive:
         was_faulty = stored.failure or any(gap.reason == DAMAGED for gap in stored.gaps)
         return not was_faulty or stored.fingerprint.modified_ns == source.fingerprint.modified_ns
 
-    def _take_up(self, source: Source, stored: CountedFile) -> None:
+    def _take_up(self, source: Source, stored: CountedFile, threads: int) -> None:
         """Its name, camera and start are this run's, so a wrong time zone is put right without decoding."""
         count, start_s = source.count, source.start_s
         count.until_s, count.gaps, count.failure = stored.until_s, list(stored.gaps), stored.failure
@@ -71,7 +86,7 @@ class Archive:
             replace(each, unix_s=None if start_s is None else start_s + each.offset_s) for each in stored.passages
         ]
         source.place = unpack(stored.resume, Place)
-        self.store(source, stored.basis, is_reused=True)
+        self.store(source, stored.basis, threads, is_reused=True)
 
     def _as_file(self, source: Source, basis: str, recipe: str) -> CountedFile:
         count = source.count

@@ -92,7 +92,7 @@ class CountJob:
         def plan(stretches: list[Stretch], own: range) -> tuple[TimelineCount | None, slice]:
             """What is left to count, and its segments. A shard also counts a stretch on each side, and drops it."""
             stretches = with_own_bases(stretches[: own.stop + 1], own.start)
-            reused = 0 if keep_tracks else archive.reuse(stretches[own.start :], len(own))
+            reused = 0 if keep_tracks else archive.reuse(stretches[own.start :], len(own), self._workers)
             self.reused += sum(len(stretch.sources) for stretch in stretches[own.start :][:reused])
             if reused == len(own):
                 return None, slice(0)
@@ -102,7 +102,7 @@ class CountJob:
 
         def store(source: Source, basis: str) -> None:
             if source.count not in self._others:
-                archive.store(source, basis)
+                archive.store(source, basis, self._workers)
 
         counts, segments = [], list[Segment]()
         for (sources, every), own in zip(self._timelines, self._shares, strict=True):

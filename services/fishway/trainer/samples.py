@@ -75,7 +75,7 @@ def crop_photo(rng: Generator, photo: Photo, width: int, height: int) -> Sample:
     for row in np.flatnonzero(left.min(1) > 1):
         is_labelled = row < len(photo.classes)
         sample.add(
-            tuple(shown[row].ravel()), is_labelled and bool(is_clear[row]), photo.classes[row] if is_labelled else 0
+            tuple(shown[row].ravel()), bool(is_labelled and is_clear[row]), photo.classes[row] if is_labelled else 0
         )
     return sample
 

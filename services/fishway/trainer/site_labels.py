@@ -38,7 +38,7 @@ def label_site(detector: Detector, bursts: Sequence[Burst]) -> list[list[Photo]]
     ]
     # What most bursts show for much of their time. A fish that lingers through a few of them does not count.
     usual = np.median([np.percentile(own, 70, axis=0) for own in changes], axis=0)
-    usual = cv2.dilate(usual, np.ones((SWAY_CELLS, SWAY_CELLS), np.uint8))
+    usual = np.asarray(cv2.dilate(usual, np.ones((SWAY_CELLS, SWAY_CELLS), np.uint8)), np.float32)
     return [
         [_photo(*each, usual) for each in zip(*own, strict=True)]
         for own in zip(frames, found, travels, changes, strict=True)

@@ -135,12 +135,12 @@ def test_pruning_keeps_the_better_half_and_the_result_still_classifies(fishway, 
 def test_the_report_stands_alone_and_keeps_names_as_text(fishway, model, hums, tmp_path):
     folder = shutil.copytree(hums, tmp_path / "hums")
     (folder / CARGO).rename(folder / "R&D 'cargo'")
-    ran = fishway("explain", model, folder, "--kernels", "7,70")
+    ran = fishway("explain", model, folder, "--kernels", "7,70-72")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
 
-    assert (ran.status, re.findall('id="kernel-(.*?)"', page)) == (0, ["7", "70"])
+    assert (ran.status, re.findall('id="kernel-(.*?)"', page)) == (0, ["7", "70", "71", "72"])
     assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
-    assert page.count('class="boxed"') == 16
+    assert max(section.count('class="boxed"') for section in page.split("<section")) == 8
     assert (f"<h3>{TUG}</h3>" in page, "R&amp;D" in page, "R&D" in page) == (True, True, False)
 
 

@@ -10,7 +10,7 @@ import typer
 
 from fishway.cli.options import AsJson
 from fishway.cli.outputs import check_outputs
-from fishway.cli.sound import Seed, check_model_name, describe
+from fishway.cli.sound import Seed, refuse_media_file, describe
 from fishway.cli.species import failed_inputs, finish, reading_pictures, working
 from fishway.cli.train import prepare_training
 from fishway.core.errors import UsageError
@@ -66,7 +66,7 @@ def prune(
     """Keep the kernels that respond to the subject and not the background, and train a new head on them."""
     if keep and kernels is not None:
         raise UsageError("--keep and --kernels each say which kernels stay. Give one of them.")
-    check_model_name(out)
+    refuse_media_file(out)
     trained, listed, corpus, reading = _open(model, data, out, kernels)
     from fishway.cli import terminal
     from fishway.trainer.classifiers import pruning

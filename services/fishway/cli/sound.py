@@ -36,7 +36,7 @@ def train(
     from fishway.inference.viewing import Reading
     from fishway.trainer.species_folder import read_folder
 
-    check_model_name(out)
+    refuse_media_file(out)
     found = read_folder(folder, RECORDINGS)
     prepare_training(out, found.files)
     from fishway.trainer.classifiers.sound import Sound
@@ -96,7 +96,7 @@ def classify(
     finish(reading)
 
 
-def check_model_name(out: Path) -> None:
+def refuse_media_file(out: Path) -> None:
     from fishway.core.pictures import SUFFIXES
     from fishway.inference.audio import RECORDINGS
 

@@ -82,7 +82,8 @@ def kernel_views(
         for kernel, optimum in zip(some, optimised(network, some, shape[0], optics, seed), strict=True):
             items = [item for item in np.argsort(-responses[:, kernel])[:STRONGEST] if responses[item, kernel] > 0]
             seen = [sighting(kernel, int(item)) for item in items]
-            guides, windows = np.array([each.guide for each in seen]), np.array([each.window for each in seen])
+            guides = np.array([each.guide / (np.linalg.norm(each.guide) or 1) for each in seen])  # an equal say each
+            windows = np.array([each.window for each in seen])
             yield KernelView(kernel, seen, aligned_means(guides, windows, reach) if seen else None, optimum)
 
 

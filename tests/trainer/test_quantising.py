@@ -6,12 +6,12 @@ from fishway.core.detections import Frame
 from fishway.detector.heatmap import SHIPPED_INT8_MODEL, SHIPPED_MODEL, HeatmapDetector
 from fishway.embedder import appearance
 from fishway.inference.model import Model
-from fishway.trainer import quantising
+from fishway.trainer.quantising import job
 from footage import two_up_one_down
 
 
 def test_a_quantised_detector_finds_the_same_fish(fishway, tmp_path, monkeypatch):
-    monkeypatch.setattr(quantising, "BATCHES", 3)
+    monkeypatch.setattr(job, "BATCHES", 3)
     assert fishway("quantise", SHIPPED_MODEL, "--out", "small.onnx").status == 0
 
     scene = two_up_one_down()

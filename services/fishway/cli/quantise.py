@@ -21,10 +21,10 @@ def quantise(
     from fishway.cli import terminal
     from fishway.core.safe_files import write_whole
     from fishway.scenery.fish import draw_fish, read_cutouts
-    from fishway.trainer import quantising
+    from fishway.trainer.quantising import job
 
     check_outputs([out], [model])
     with terminal.waiting("Measuring the model on composed scenes"):
         drawn = (draw_fish(np.random.default_rng(seed)) for seed in range(20))
-        write_whole(out, quantising.quantise(model, read_cutouts(cutouts, held_out=False) if cutouts else list(drawn)))
+        write_whole(out, job.quantise(model, read_cutouts(cutouts, held_out=False) if cutouts else list(drawn)))
     terminal.say(f"Wrote {out}. Compare the two with `fishway evaluate detector`.")

@@ -45,5 +45,7 @@ def _families(model: ModelProto) -> list[set[str]]:
         family_of |= dict.fromkeys(joined, joined)
     others = [node for node in model.graph.node if node.op_type not in ("Conv", *PASS_A_SCALE_ON)]
     fixed = {name for node in others for name in (*node.input, *node.output)}
-    fixed |= {each.name for each in (*model.graph.input, *model.graph.output, *model.graph.initializer)}
+    fixed |= {each.name for each in (*model.graph.input, *model.graph.output)} | {
+        each.name for each in model.graph.initializer
+    }
     return [family for name, family in family_of.items() if name == min(family) and not family & fixed]

@@ -30,9 +30,9 @@ def round_weights(quantised: ModelProto, exact: ModelProto, batches: Sequence[Pi
         kernel, bias = (writer_of[name].input for name in twins[node.name].input[1:])
         steps, shape = integers[kernel[1]][:, None], floats[node.input[1]].shape
         rows = np.column_stack([floats[node.input[1]].reshape(len(steps), -1), floats[node.input[2]]]) / steps
-        rows = _rounded(rows, np.asarray(total))
-        integers[kernel[0]] = rows[:, :-1].reshape(shape)
-        integers[bias[0]] = np.round(rows[:, -1] * steps[:, 0] / integers[bias[1]])
+        whole = _rounded(rows, np.asarray(total))
+        integers[kernel[0]] = whole[:, :-1].reshape(shape)
+        integers[bias[0]] = np.round(whole[:, -1] * steps[:, 0] / integers[bias[1]])
 
 
 def _moments(node: NodeProto, value: Floats) -> Floats:

@@ -13,7 +13,8 @@ from fishway.video.excerpts import COPIED_CODECS
 from fishway.video.files import QUICK_START, open_video, packets
 
 CONNECT_TIMEOUT_S, READ_TIMEOUT_S = 8.0, 5.0
-RTSP_OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video", **QUICK_START}
+# Cameras sign their own certificates, which FFmpeg refuses by default.
+RTSP_OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video", "tls_verify": "0", **QUICK_START}
 
 Packets = Generator["av.Packet[VideoStream]"]
 

@@ -3,9 +3,10 @@
 import ctypes
 import io
 import sys
+import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 ELEMENT_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
 CUDA_BATCH = 8
 FATAL_ONLY = 4  # failures arrive as exceptions; the runtime's own log would repeat them on the terminal
+_REDIRECTING = threading.Lock()
 
 
 class Model:
@@ -104,8 +106,7 @@ def _session_of(model: Path | bytes, device: Device) -> onnxruntime.InferenceSes
     options.intra_op_num_threads = 1  # workers are the unit of parallel work, and sums keep one order
     options.log_severity_level = FATAL_ONLY
     providers = [CUDA, CPU] if device != Device.CPU and may_have_cuda() else [CPU]
-    # The runtime prints its fallbacks on standard output, which --json needs for itself.
-    with redirect_stdout(io.StringIO()):
+    with _quietly():
         return onnxruntime.InferenceSession(model, options, providers=providers)
 
 
@@ -118,6 +119,13 @@ def may_have_cuda() -> bool:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return False
-    with redirect_stdout(io.StringIO()):
+    with _quietly():
         onnxruntime.preload_dlls()
     return True
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The runtime prints on standard output, which --json needs. Two threads at once would never give it back."""
+    with _REDIRECTING, redirect_stdout(io.StringIO()):
+        yield

@@ -19,7 +19,7 @@ RUN pip install --no-cache-dir --no-deps --force-reinstall . \
     && useradd --uid 10001 --user-group --home-dir /tmp fishway \
     && install -d -o fishway -g fishway /var/lib/fishway
 
-ENV FISHWAY_DATA=/var/lib/fishway PYTHONUNBUFFERED=1 NVIDIA_DRIVER_CAPABILITIES=compute,utility
+ENV FISHWAY_DATA=/var/lib/fishway PYTHONUNBUFFERED=1 NVIDIA_DRIVER_CAPABILITIES=compute,utility,video
 WORKDIR /var/lib/fishway
 USER 10001:10001
 ENTRYPOINT ["fishway"]

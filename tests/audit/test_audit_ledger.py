@@ -18,7 +18,8 @@ from fishway.results.ledger.backups import back_up
 from fishway.results.ledger.corrections import Review, Stale
 from fishway.results.ledger.service import Ledger
 from fishway.results.ledger.sites import read_sites
-from fishway.results.reports import By, Request, read_report
+from fishway.results.reports.reading import read_report
+from fishway.results.reports.request import By, Request
 from fishway.results.reports.tables import long_table
 
 UP, DOWN = Direction

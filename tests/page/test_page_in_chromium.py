@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from entries import NOON_S, counted, describe, live, passage
 from fishway.core.records import Camera
-from fishway.results.ledger.setups import read_setups
+from fishway.results.ledger.rows import camera_id
+from fishway.results.ledger.setups import read_setup
 from fishway.results.page.users import Users
 from servers import wait_until
 
@@ -206,7 +207,7 @@ def test_the_line_arrow_region_and_scale_are_drawn_on_a_frame(open_tab, address,
     tab.get_by_text("cm wide").wait_for()
 
     with season.database.reading() as connection:
-        setup = read_setups(connection)[Camera("default", "east")]
+        setup = read_setup(connection, camera_id(connection, Camera("default", "east")))
     assert setup.upstream == "left"
     assert (*setup.line, *setup.region) == pytest.approx((0.4, 0.1, 0.45, 0.9, 0.1, 0.2, 0.9, 0.8), abs=0.005)
     assert setup.width_cm == pytest.approx(200, rel=0.02)

@@ -10,7 +10,8 @@ from page_rig import client, decision
 
 from entries import EAST, NOON_S, counted, describe, live, passage
 from fishway.core.gaps import Gap
-from fishway.results.ledger.setups import read_setups
+from fishway.results.ledger.rows import camera_id
+from fishway.results.ledger.setups import read_setup
 
 DRAWING = {"width": 1280, "height": 720, "upstream": "left", "line": [0.4, 0, 0.4, 1], "region": [0, 0, 1, 1]}
 
@@ -123,7 +124,7 @@ def test_a_scale_allows_for_the_frames_shape_and_a_stale_setup_is_refused(ledger
 
     assert stale.status_code == 409
     with ledger.database.reading() as connection:
-        assert read_setups(connection)[EAST].width_cm == pytest.approx(160)
+        assert read_setup(connection, camera_id(connection, EAST)).width_cm == pytest.approx(160)
     assert saved["version"] == api.get("cameras/1/setup").json()["version"]
     assert not api.put("cameras/1/setup", json={"version": saved["version"], "drawing": None}).json()["is_saved"]
 

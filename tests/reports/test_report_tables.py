@@ -16,7 +16,9 @@ from fishway.core.passages import NOT_A_FISH, Direction
 from fishway.core.records import Camera
 from fishway.results.ledger.corrections import Naming, Review, add_missed
 from fishway.results.ledger.service import Ledger
-from fishway.results.reports import By, Figure, Form, Request, parse_lengths, read_report, render
+from fishway.results.reports.forms import render
+from fishway.results.reports.reading import read_report
+from fishway.results.reports.request import By, Figure, Form, Request, parse_lengths
 
 DAY_S, WEST = 86_400, Camera("weir", "west")
 

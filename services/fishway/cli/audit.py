@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fishway.cli.options import AsJson, Config, Data
-from fishway.cli.outputs import check_outputs
-from fishway.cli.report import Camera, FirstDay, LastDay, Site, check_suffix, existing_ledger
+from fishway.cli.outputs import check_outputs, check_suffix
+from fishway.cli.report import Camera, FirstDay, LastDay, Site, existing_ledger
 from fishway.core.errors import UsageError
 
 if TYPE_CHECKING:

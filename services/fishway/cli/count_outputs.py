@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fishway.cli import terminal
-from fishway.cli.outputs import check_outputs
+from fishway.cli.outputs import check_outputs, check_suffix
 from fishway.core.counts import Count
 from fishway.core.errors import InputError, UsageError
 from fishway.core.geometry import Scene
@@ -71,8 +71,8 @@ class OutputFiles:
             ("--preview", asked.preview, [".png", ".jpg"]),
             *(("--tracks", path, [".txt", ".csv", ""]) for path in self._track_files.values()),
         ):
-            if path and path.suffix.lower() not in suffixes:
-                raise UsageError(f"{flag} cannot write {path}. End the name with {suffixes[0]}.")
+            if path:
+                check_suffix(flag, path, suffixes)
         for path, is_own in (
             (asked.passages, is_passages_file),
             (asked.annotate, _is_annotated),

@@ -37,8 +37,9 @@ class Hosting(Wiring):
             self._enhancers[method] = hosted.HostedEnhancer(super().own_enhancer(method), cores())
         return self._enhancers[method]
 
-    def own_detector(self) -> Detector:
-        return hosted.HostedDetector(super().own_detector(), self._runners("detector", self.detector_model.device))
+    def own_detector(self, least_score: float | None = None) -> Detector:
+        detector = super().own_detector(least_score)
+        return hosted.HostedDetector(detector, self._runners("detector", self.detector_model.device))
 
     def own_embedder(self) -> Embedder:
         return hosted.HostedEmbedder(super().own_embedder(), self._runners("embedder", self.embedder_model.device))

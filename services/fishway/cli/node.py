@@ -89,11 +89,11 @@ class Node:
         self.stopping.set()
 
     def _start_page(self) -> str:
-        from fishway.results.page.server import start_page
+        from fishway.results.page.server import PageServer
         from fishway.tracker.line_check import check_line
 
         settings = self.wiring.settings
-        return start_page(self.wiring.ledger, settings, self.wiring.enhancer(Enhancement.MSRCP), check_line)
+        return PageServer(self.wiring.ledger, settings, self.wiring.enhancer(Enhancement.MSRCP), check_line).address
 
     def _start_bridge(self, own_results: Address | None) -> ServiceStatus:
         """It is a client of the read API even when this process serves that."""

@@ -1,7 +1,7 @@
 """Finding out before the work starts that its results can be kept."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fishway.core.errors import UsageError
@@ -24,6 +24,11 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
                 f"Cannot write {output}: {error.strerror}. Check its folder, and close it if a program has it open."
             ) from error
         taken[_identity(output)] = f"the other output {output}"
+
+
+def check_suffix(flag: str, path: Path, suffixes: Sequence[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise UsageError(f"{flag} cannot write {path}. End the name with {suffixes[0]}.")
 
 
 def _identity(path: Path) -> object:

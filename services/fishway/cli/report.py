@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fishway.cli.options import Config, Data
-from fishway.cli.outputs import check_outputs
+from fishway.cli.outputs import check_outputs, check_suffix
 from fishway.core.errors import UsageError
 from fishway.results.reports.request import By, Figure, Form, Request, parse_lengths
 from fishway.results.tally_options import DateOrder
 
 if TYPE_CHECKING:
     from fishway.results.ledger.service import Ledger
-    from fishway.results.reports import Report
+    from fishway.results.reports.reading import Report
 
 SUFFIXES = {Form.CSV: (".csv",), Form.WIDE: (".csv",), Form.XLSX: (".xlsx",), Form.HTML: (".html", ".htm")}
 MOST_SHOWN_ROWS = 100
@@ -114,11 +114,6 @@ def existing_ledger(config: Path | None, data: Path | None) -> Iterator["Ledger"
         raise UsageError(f"{settings.data} has no ledger. Run `fishway count` first, or give --data its folder.")
     with closing(wiring.ledger.database):
         yield wiring.ledger
-
-
-def check_suffix(flag: str, path: Path, suffixes: tuple[str, ...]) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise UsageError(f"{flag} cannot write {path}. End the name with {suffixes[0]}.")
 
 
 def _show(made: "Report", by: By) -> None:

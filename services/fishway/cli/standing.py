@@ -17,12 +17,12 @@ from fishway.core.addresses import Address
 from fishway.core.choices import Service
 from fishway.core.errors import FishwayError, ServiceError
 from fishway.core.passages import Direction
+from fishway.core.quality import BEHIND_AFTER_S
 from fishway.core.records import CameraStanding
 from fishway.core.settings import Settings
 from fishway.rpc.channels import Link
 from fishway.rpc.clients import get_status
 
-BEHIND_AFTER_S = 60
 COUNTING, RECORDINGS = "counting", "recordings only"
 
 

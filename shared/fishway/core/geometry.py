@@ -1,4 +1,4 @@
-"""The counting line, and which of its sides is upstream."""
+"""A camera's view, its counting line and the way upstream."""
 
 from dataclasses import dataclass
 
@@ -37,10 +37,3 @@ class Scene:
     def as_shares(self, box_px: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
         left, top, right, bottom = box_px
         return left / self.width, top / self.height, right / self.width, bottom / self.height
-
-    @property
-    def upstream_normal(self) -> Floats:
-        """(2,): the unit vector square to the line that points to its upstream side."""
-        start, end = self.line_px
-        normal: Floats = np.array([start[1] - end[1], end[0] - start[0]]) / np.hypot(*(end - start))
-        return normal if normal @ self.upstream.vector > 0 else -normal

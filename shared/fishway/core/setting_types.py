@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Pla
 from pydantic_settings import NoDecode
 
 from fishway.core.addresses import Address
+from fishway.core.file_kinds import typed_path
 
 SMALLEST_REGION = 0.05
 
@@ -77,7 +78,7 @@ Line = Annotated[Annotated[FourShares, BeforeValidator(_two_points)] | None, NoD
 Region = Annotated[FourShares, BeforeValidator(_rectangle), NoDecode]
 Masks = tuple[Annotated[Polygon, BeforeValidator(_polygon)], ...]
 Zone = Annotated[ZoneInfo, BeforeValidator(_zone)]
-FilePath = Annotated[Path, AfterValidator(Path.expanduser)]
+FilePath = Annotated[Path, AfterValidator(typed_path)]
 HostAndPort = Annotated[Address, PlainValidator(lambda value: Address.parse(str(value))), NoDecode]
 Shard = Annotated[tuple[int, int], PlainValidator(_shard), NoDecode]
 Replicas = Annotated[tuple[Address, ...], PlainValidator(_replicas), NoDecode]

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from fishway.core.errors import UsageError
+from fishway.core.file_kinds import typed_path
 
 LARGEST_FILE_BYTES = 1_000_000
 DEEPEST_NESTING = 10
@@ -58,7 +59,7 @@ class _Reader:
             if value in ("", "null"):
                 settings |= {key: {}} if are_names else {}
             elif PATH_KEY.fullmatch(key) and isinstance(value, str) and place != ("services",):
-                settings[key] = self._path.parent / Path(value).expanduser()
+                settings[key] = self._path.parent / typed_path(value)
             else:
                 settings[key] = value
         return inherited | settings

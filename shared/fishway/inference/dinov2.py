@@ -8,6 +8,7 @@ import numpy as np
 
 from fishway.core.arrays import Floats
 from fishway.core.errors import UsageError
+from fishway.core.file_kinds import typed_path
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
 WEIGHTS_FILE = "model.safetensors"
@@ -16,7 +17,7 @@ TELLING_WEIGHTS = {"embeddings.mask_token", "encoder.layer.0.layer_scale1.lambda
 
 def locate_weights(backbone: str) -> Path:
     """The weights file of a folder, or of a name on Hugging Face, which is fetched only the first time."""
-    local = Path(backbone).expanduser()
+    local = typed_path(backbone)
     if local.exists():
         file = local / WEIGHTS_FILE if local.is_dir() else local
         if not file.is_file():

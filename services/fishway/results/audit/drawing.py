@@ -12,9 +12,10 @@ from fishway.core.errors import UsageError
 from fishway.results.audit import sampling
 from fishway.results.audit.frame import ALL_TIME, Candidate, Kind, Period, read_frame
 from fishway.results.audit.intervals import Stratum
-from fishway.results.audit.scope import allow_long_reading, check_days, choose_cameras, choose_sites, only_site
+from fishway.results.audit.scope import check_days, choose_cameras, choose_sites, only_site
 from fishway.results.audit.store import LARGEST_SIZE, Audit, Part, as_rows, check_size, observed_s, read_audit
 from fishway.results.ledger.audit_schema import audit_windows, audits
+from fishway.results.ledger.database import allow_long_reading
 from fishway.results.ledger.service import Ledger
 
 USUAL_SIZE = 200

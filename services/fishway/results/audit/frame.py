@@ -16,7 +16,7 @@ from fishway.results.ledger.audit_schema import kept_windows
 from fishway.results.ledger.schema import COUNTED, passages, recordings, spans
 from fishway.results.ledger.sites import SiteCamera
 from fishway.results.ledger.spans import span_rows
-from fishway.results.ledger.tallies import FIGURES, figures_of
+from fishway.results.ledger.tallies import DECIDING_COLUMNS, FIGURES, figures_of
 
 SHORTEST_S = 0.05  # less is rounding at the joint between two files
 Period = tuple[float, float]
@@ -97,8 +97,7 @@ def _place_fish(connection: Connection, camera: int, period: Period, windows: li
     for window in windows:
         by_source[window.recording_id].append(window)
     dated = [window for window in windows if window.unix_s is not None]
-    query = select(*passages.c["recording_id", "offset_s", "unix_s", "standing", "species", "direction"])
-    query = query.add_columns(*passages.c["corrected_species", "corrected_direction", "is_reviewed"])
+    query = select(*passages.c["recording_id", "offset_s", "unix_s", *DECIDING_COLUMNS])
     if period != ALL_TIME:
         query = query.where(passages.c.unix_s >= period[0], passages.c.unix_s < period[1])
     stored = Counter[int]()

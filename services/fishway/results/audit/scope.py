@@ -32,12 +32,6 @@ def choose_cameras(site: Site, camera: str | None) -> list[SiteCamera]:
     return [each for each in site.cameras if camera in (None, each.camera.name)]
 
 
-def allow_long_reading(connection: Connection) -> None:
-    """PostgreSQL would take the pauses in reading a million passages for a client that has gone."""
-    if connection.dialect.name == "postgresql":
-        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
-
-
 def check_days(first_day: date | None, last_day: date | None) -> None:
     for day in filter(None, (first_day, last_day)):
         if day.year not in YEARS:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, exists, func, select
 from fishway.core.errors import ServiceError, Unavailable, UsageError
 from fishway.core.safe_files import write_whole
 from fishway.results.ledger import schema
-from fishway.results.ledger.database import FILE_NAME, Database
+from fishway.results.ledger.database import FILE_NAME, Database, allow_long_reading
 from fishway.results.ledger.media import FOLDER_NAME
 from fishway.results.ledger.position import WITNESS_NAME, Position, new_epoch, read_position
 
@@ -116,8 +116,7 @@ def _check_revision(database: Database) -> None:
 
 def _copy_tables(source: Connection, target: Connection) -> None:
     for connection in (source, target):
-        if connection.dialect.name == "postgresql":  # it waits while the other one works
-            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+        allow_long_reading(connection)  # it waits while the other one works
     tables = [table for table in schema.metadata.sorted_tables if table is not schema.ledger]
     for table in reversed(tables):
         target.execute(table.delete())

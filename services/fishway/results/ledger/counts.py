@@ -14,7 +14,7 @@ from fishway.core.errors import UsageError
 from fishway.core.passages import Direction
 from fishway.results.ledger.observed import SECONDS, observed_between
 from fishway.results.ledger.schema import counted_days, observed_days, passages, recordings
-from fishway.results.ledger.tallies import FIGURES, NUMBER, UNDATED_DAY, figures_of
+from fishway.results.ledger.tallies import DECIDING_COLUMNS, FIGURES, NUMBER, UNDATED_DAY, figures_of
 
 MOST_DAYS = 36_600
 
@@ -57,7 +57,7 @@ def count_undated(connection: Connection, cameras: Collection[int]) -> tuple[flo
 
 def count_exactly(connection: Connection, cameras: Collection[int], start_s: float, end_s: float) -> dict[int, Count]:
     """Each camera's count between any two moments. It reads every passage, so it is for short times."""
-    names = "camera_id", "standing", "species", "direction", "corrected_species", "corrected_direction", "is_reviewed"
+    names = "camera_id", *DECIDING_COLUMNS
     within = passages.c.camera_id.in_(cameras), passages.c.unix_s >= start_s, passages.c.unix_s < end_s
     query = select(*passages.c[names], func.count().label("number")).where(*within).group_by(*passages.c[names])
     found = defaultdict[int, list[Any]](list)

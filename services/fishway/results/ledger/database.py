@@ -112,6 +112,12 @@ class Database:
             ) from None
 
 
+def allow_long_reading(connection: Connection) -> None:
+    """PostgreSQL would take the pauses in reading a million passages for a client that has gone."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+
+
 def upgrade(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config

@@ -23,11 +23,6 @@ def read_setup(connection: Connection, camera: int) -> Setup | None:
     return msgspec.json.decode(drawn, type=Setup) if drawn else None
 
 
-def read_setups(connection: Connection) -> dict[Camera, Setup]:
-    every = connection.execute(select(cameras.c.id, cameras.c.site, cameras.c.name)).all()
-    return {Camera(site, name): setup for key, site, name in every if (setup := read_setup(connection, key))}
-
-
 def widths_cm(connection: Connection) -> dict[int, float]:
     """By camera, the picture's real width: as drawn, or else as the settings of its latest count gave it."""
     found = {}

@@ -12,6 +12,8 @@ from fishway.core.passages import NOT_A_FISH
 from fishway.results.ledger.schema import COUNTED, REPEAT, counted_days, tallies
 
 FIGURES = ("machine", "corrected", "reviewed")
+# What `figures_of` reads.
+DECIDING_COLUMNS = "standing", "species", "direction", "corrected_species", "corrected_direction", "is_reviewed"
 NUMBER = np.dtype("<i4")
 UNDATED_DAY = -(2**31)
 

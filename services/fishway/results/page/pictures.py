@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import cv2
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from sqlalchemy import select
 
-from fishway.core.arrays import Pixels
 from fishway.core.digests import digest
 from fishway.core.errors import InputError
+from fishway.core.jpeg import to_jpeg
 from fishway.core.passages import CLIP_REACH_S
 from fishway.core.pictures import read_picture
 from fishway.results.ledger.schema import passages, recordings
@@ -39,7 +38,7 @@ def read_passage_picture(desk: OwnDesk, passage: Key, enhanced: bool = False) ->
     if not enhanced:
         return FileResponse(path, media_type="image/jpeg", headers=_KEPT_A_WHILE)
     (picture,) = desk.enhancer.enhance([read_picture(path)])
-    return Response(_jpeg(picture), media_type="image/jpeg", headers=_KEPT_A_WHILE)
+    return Response(to_jpeg(picture), media_type="image/jpeg", headers=_KEPT_A_WHILE)
 
 
 @router.get("/passages/{passage}/clip")
@@ -89,9 +88,5 @@ def _moments(desk: Desk, camera: int, back: int) -> list[tuple[Path, float]]:
 def _frame_at(path: Path, time_s: float) -> bytes:
     video = playable.video_at(path)
     for timed in read_frames(video, time_s):
-        return _jpeg(Scaler(video.orientation, *video.shown_size(FRAME_SIDE_PX))(timed.frame))
+        return to_jpeg(Scaler(video.orientation, *video.shown_size(FRAME_SIDE_PX))(timed.frame))
     raise InputError(f"{path.name} has no picture at that time.")
-
-
-def _jpeg(picture: Pixels) -> bytes:
-    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()

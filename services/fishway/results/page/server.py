@@ -51,11 +51,6 @@ class PageServer:
         self._thread.join()
 
 
-def start_page(ledger: Ledger, settings: Settings, enhancer: Enhancer, check_line: Callable[[Scene], None]) -> str:
-    """Gives the page's address. It is served until the process ends."""
-    return PageServer(ledger, settings, enhancer, check_line).address
-
-
 def _listening(address: Address) -> socket.socket:
     family = socket.AF_INET6 if address.host.startswith("[") else socket.AF_INET
     try:

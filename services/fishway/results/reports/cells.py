@@ -11,12 +11,11 @@ from sqlalchemy import Connection, select
 from fishway.core.passages import NOT_A_FISH, Direction
 from fishway.results.ledger.counts import Figures, count_intervals, count_undated
 from fishway.results.ledger.schema import COUNTED, passages
-from fishway.results.ledger.tallies import FIGURES, figures_of
+from fishway.results.ledger.tallies import DECIDING_COLUMNS, FIGURES, figures_of
 from fishway.results.reports.lengths import LengthClasses, length_cm
 from fishway.results.reports.request import By, Figure
 
 MACHINE, REVIEWED, PARTLY_REVIEWED = "machine", "reviewed", "partly reviewed"
-DECIDING_COLUMNS = "standing", "species", "direction", "corrected_species", "corrected_direction", "is_reviewed"
 
 
 class Kind(NamedTuple):

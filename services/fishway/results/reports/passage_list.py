@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, or_, select
 
 from fishway.results.ledger.schema import ADDED, passages, recordings
-from fishway.results.ledger.tallies import FIGURES, Row, figures_of
-from fishway.results.reports.cells import DECIDING_COLUMNS, MACHINE, REVIEWED
+from fishway.results.ledger.tallies import DECIDING_COLUMNS, FIGURES, Row, figures_of
+from fishway.results.reports.cells import MACHINE, REVIEWED
 from fishway.results.reports.lengths import length_cm
 
 

@@ -10,9 +10,10 @@ from fishway.core.calendars import Calendar
 from fishway.core.errors import UsageError
 from fishway.core.passages import UNKNOWN_SPECIES
 from fishway.core.sites import SiteSettings
-from fishway.results.audit.scope import allow_long_reading, check_days, choose_cameras, choose_sites, only_site
+from fishway.results.audit.scope import check_days, choose_cameras, choose_sites, only_site
 from fishway.results.audit.store import list_audits
 from fishway.results.audit.totals import Estimate, Findings, Result
+from fishway.results.ledger.database import allow_long_reading
 from fishway.results.ledger.setups import widths_cm
 from fishway.results.ledger.sites import Site, SiteCamera
 from fishway.results.reports import periods

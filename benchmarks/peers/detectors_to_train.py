@@ -64,6 +64,9 @@ class YoloV5s:
         self.network.names = NAMES
         self.network.hyp = yaml.safe_load((home / "data/hyps/hyp.scratch-low.yaml").read_text(encoding="utf-8"))
         self.network.hyp["obj"] *= SIDE * 192 / 640**2  # its recipe scales this with the picture's area
+        for module in self.network.modules():
+            if isinstance(module, torch.nn.BatchNorm2d):
+                module.momentum = 0.1  # at its own 0.03, the starting statistics outlast so few steps
         self.criterion = ComputeLoss(self.network)
 
     def loss(self, pictures, boxes):

@@ -10,7 +10,7 @@ import typer
 
 from fishway.cli.options import AsJson
 from fishway.cli.outputs import check_outputs
-from fishway.cli.sound import Seed, refuse_media_file, describe
+from fishway.cli.sound import Seed, describe, refuse_media_file
 from fishway.cli.species import failed_inputs, finish, reading_pictures, working
 from fishway.cli.train import prepare_training
 from fishway.core.errors import UsageError

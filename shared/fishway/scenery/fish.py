@@ -9,10 +9,12 @@ from numpy.random import Generator
 
 from fishway.core.arrays import Floats, Pixels
 from fishway.core.errors import UsageError
+from fishway.core.file_kinds import FileKind
 from fishway.scenery.brush import Brush
 from fishway.scenery.layers import as_sprite
 
 HELD_OUT_SHARE = 0.1
+CUTOUTS = FileKind("cut-out", frozenset({".png", ".webp"}))
 
 
 def read_cutouts(folder: Path, held_out: bool) -> list[Pixels]:
@@ -20,15 +22,15 @@ def read_cutouts(folder: Path, held_out: bool) -> list[Pixels]:
 
     Names that differ only in a final number fall on the same side, since they may show the same fish.
     """
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".png", ".webp"))
     sprites = []
-    for path in paths:
+    for path in sorted(CUTOUTS.under(folder, [])):
         family = path.stem.rstrip("0123456789")
         if (zlib.crc32(family.encode()) / 2**32 < HELD_OUT_SHARE) != held_out:
             continue
         picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED) if path.stat().st_size else None
         if picture is None or picture.shape[2:] != (4,) or not picture[..., 3].any():
             raise UsageError(f"{path} is not a fish on a transparent background. Remove it, or save it as RGBA.")
+        picture = picture.astype(np.uint16) >> 8 if picture.dtype == np.uint16 else picture
         sprites.append(as_sprite(np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGRA2RGBA), np.uint8)))
     if not sprites:
         raise UsageError(f"{folder} holds too few cut-outs. Give a folder of .png or .webp fish with transparency.")

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fishway.cli.options import Seed
+from fishway.cli.outputs import check_suffix
 from fishway.cli.train import (
     Cutouts,
     Minutes,
     Out,
-    Seed,
-    check_model_name,
     prepare_training,
     run_training,
     say_failures,
@@ -45,7 +45,7 @@ def adapt(
     from fishway.detector.heatmap import SHIPPED_MODEL
 
     start = start or SHIPPED_MODEL
-    check_model_name(out)
+    check_suffix("--out", out, [".onnx"])
     prepare_training(out, [start])
     from fishway.cli import terminal
     from fishway.core.safe_files import write_whole

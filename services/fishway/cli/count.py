@@ -53,7 +53,7 @@ def count(
     ] = None,
     start_times: Annotated[Path | None, _flag(TIMES, "A table of file, start and camera.", "FILE.csv")] = None,
     duration: Annotated[float | None, _flag(TIMES, "Stop counting a stream after this long.", "SECONDS")] = None,
-    detector: Annotated[Path | None, _flag(METHOD, "Your own YOLO export or fishway detector.", "FILE.onnx")] = None,
+    detector: Annotated[Path | None, _flag(METHOD, "Your own fishway, YOLO or R-CNN model.", "FILE.onnx")] = None,
     species: Annotated[Path | None, _flag(METHOD, "Name the fish, with a file from `species learn`.", "FILE")] = None,
     preset: Annotated[Preset | None, _flag(METHOD, "`paper` is MSRCR, DeepSORT and a count at each crossing.")] = None,
     enhance: Annotated[Enhancement | None, _flag(METHOD, "Enhance pictures before detection.")] = None,

@@ -13,6 +13,7 @@ from fishway.cli.wiring import Wiring
 from fishway.core.choices import Enhancement, Service
 from fishway.core.counts import Failure
 from fishway.core.errors import InputError, UsageError
+from fishway.core.file_kinds import typed_path
 from fishway.core.settings import Settings
 from fishway.ingest.fingerprints import fingerprint_of
 from fishway.ingest.inputs import Inputs, find_inputs
@@ -38,7 +39,7 @@ def run_dataset(
     arguments: list[str], out: Path, layout: Layout, every: int, enhancement: Enhancement, settings: Settings
 ) -> int:
     """Returns the exit status."""
-    inputs, wiring, source = find_inputs(arguments), Wiring(settings), Path(arguments[0]).expanduser()
+    inputs, wiring, source = find_inputs(arguments), Wiring(settings), typed_path(arguments[0])
     is_description = source.suffix.lower() in (".yaml", ".yml")
     converting = len(arguments) == 1 and (is_description or (source.is_dir() and not inputs.videos))
     if not (converting or inputs.videos) or inputs.streams:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fishway.cli.options import AsJson
+from fishway.cli.options import AsJson, Seed
 from fishway.cli.outputs import check_outputs
-from fishway.cli.sound import Seed, describe, refuse_media_file
+from fishway.cli.sound import describe, refuse_media_file
 from fishway.cli.species import failed_inputs, finish, reading_pictures, working
 from fishway.cli.train import prepare_training
 from fishway.core.errors import UsageError

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fishway.cli.outputs import check_outputs
+from fishway.cli.outputs import check_outputs, check_suffix
 
 
 def quantise(
@@ -23,6 +23,7 @@ def quantise(
     from fishway.scenery.fish import draw_fish, read_cutouts
     from fishway.trainer.quantising import job
 
+    check_suffix("--out", out, [".onnx"])
     check_outputs([out], [model])
     with terminal.waiting("Measuring the model on composed scenes"):
         drawn = (draw_fish(np.random.default_rng(seed)) for seed in range(20))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fishway.cli.options import AsJson, DeviceFlag
+from fishway.cli.options import AsJson, DeviceFlag, Seed
 from fishway.cli.species import Csv, check_table, failed_inputs, finish, give_table, working
 from fishway.cli.train import prepare_training
 from fishway.core.choices import Device
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Name vessels from hydrophone recordings.")
 
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Another number gives another draw.")]
 STEPS = 1500
 
 

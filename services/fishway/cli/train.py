@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fishway.cli.outputs import check_outputs
+from fishway.cli.options import Seed
+from fishway.cli.outputs import check_outputs, check_suffix
 from fishway.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ Cutouts = Annotated[Path | None, CUTOUTS]
 Out = Annotated[Path, typer.Option(metavar="FILE.onnx", help="The model to write.")]
 Minutes = Annotated[float, typer.Option(min=0.01, help="How long to train. An interrupted run goes on where it was.")]
 Pretrained = Annotated[bool, typer.Option(help="Off, start from random weights, and fetch nothing.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Sets the order and the changes of the pictures.")]
 SHIPPED, BACKBONE = "shipped", "backbone"
 
 
@@ -65,7 +65,7 @@ def detector(
     if not pretrained and start not in (SHIPPED, BACKBONE):
         raise UsageError("--no-pretrained starts from random weights. Leave out either it or --from.")
     earlier = {SHIPPED: SHIPPED_MODEL, BACKBONE: None}.get(start, Path(start)) if pretrained else None
-    check_model_name(out)
+    check_suffix("--out", out, [".onnx"])
     prepare_training(out, filter(None, [earlier]))
     from fishway.cli import terminal
     from fishway.trainer.curves import curve_paths
@@ -103,7 +103,7 @@ def embedder(
     seed: Seed = 0,
 ) -> None:
     """Train the re-ID embedder to tell one fish from another."""
-    check_model_name(out)
+    check_suffix("--out", out, [".onnx"])
     prepare_training(out)
     from fishway.cli import terminal
     from fishway.trainer.embedder_job import embedder_job
@@ -111,11 +111,6 @@ def embedder(
 
     run_training(lambda: embedder_job(crops, cutouts, pretrained), out, Budget(minutes), seed)
     terminal.say(f"Wrote {out}.")
-
-
-def check_model_name(out: Path) -> None:
-    if out.suffix.lower() != ".onnx":
-        raise UsageError(f"--out cannot write {out}. End the name with .onnx.")
 
 
 def prepare_training(out: Path, inputs: Iterable[Path] = ()) -> None:

@@ -15,15 +15,14 @@ from fishway.core.arrays import Pixels
 from fishway.core.digests import digest
 from fishway.core.errors import InputError, UsageError
 from fishway.core.pictures import pictures_under, read_picture
-from fishway.core.sheets import read_sheet
 from fishway.inference.inputs import EMBEDDER_KIND, embedder_input
 from fishway.scenery.fish import read_cutouts
 from fishway.scenery.layers import Pose, blur, place
 from fishway.trainer import water
-from fishway.trainer.datasets.groups import COLUMNS
 from fishway.trainer.loop import Job
 from fishway.trainer.networks import EmbedderNetwork
 from fishway.trainer.props import Props
+from fishway.trainer.species_folder import find_groups
 from fishway.trainer.water import log_uniform
 
 SITES, FISH_A_SITE, FILMED_FISH, VIEWS = 5, 5, 7, 3  # of one batch
@@ -70,18 +69,18 @@ def site_views(rng: Generator, props: Props, sprites: list[Pixels], views: int) 
 
 def _filmed_fish(folder: Path) -> list[list[Pixels]]:
     """The crops under a folder, in the groups that its groups.csv gives. Any other is a fish of its own."""
-    group_of, groups = {}, defaultdict(list)
-    if (table := folder / "groups.csv").exists():
-        sheet = read_sheet(table, COLUMNS, lambda found: found >= COLUMNS.keys(), "the columns `file` and `group`")
-        file, group = sheet.column("file"), sheet.column("group")
-        group_of = {Path(row.cell(file)).name: row.cell(group) for row in sheet.rows}
-    for path in pictures_under(folder, []):
+    paths, groups = (
+        {path.relative_to(folder).as_posix(): path for path in pictures_under(folder, [])},
+        defaultdict(list),
+    )
+    if not paths:
+        raise UsageError(f"{folder} holds no pictures. Give a folder with .jpg or .png files under it.")
+    _, group_of = find_groups(folder, list(paths), "picture", [])
+    for name, path in paths.items():
         try:
-            groups[group_of.get(path.name, str(path))].append(read_picture(path))
+            groups[group_of.get(name, str(path))].append(read_picture(path))
         except InputError as error:
             raise UsageError(f"{path}: {error}") from None
-    if not groups:
-        raise UsageError(f"{folder} holds no pictures. Give a folder with .jpg or .png files under it.")
     return list(groups.values())
 
 

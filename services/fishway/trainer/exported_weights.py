@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from fishway.core.errors import UsageError
 from fishway.inference.detector_traits import BOX_PLANES, DetectorTraits
+from fishway.inference.graph import is_quantised
 from fishway.inference.inputs import DETECTOR_KIND, KIND_KEY
 from fishway.inference.model import Model
 from fishway.trainer.networks import DetectorNetwork
@@ -20,7 +21,7 @@ def exported_traits(path: Path) -> DetectorTraits:
     metadata = Model(path).metadata
     if metadata.get(KIND_KEY) != DETECTOR_KIND:
         raise UsageError(f"{path} is not one of fishway's own detectors. Give --from one that fishway trained.")
-    if any(node.op_type == "DequantizeLinear" for node in onnx.load(path, load_external_data=False).graph.node):
+    if is_quantised(onnx.load(path, load_external_data=False)):
         raise UsageError(f"{path} is in integers, which cannot be trained. Give --from the model it was made from.")
     return DetectorTraits.read(metadata, path)
 

@@ -10,10 +10,9 @@ from fishway.core.errors import UsageError
 from fishway.core.file_index import FileIndex, likeness
 from fishway.core.file_kinds import FileKind
 from fishway.core.passages import NOT_A_FISH, UNKNOWN_SPECIES
-from fishway.core.pictures import SUFFIXES
+from fishway.core.pictures import PICTURES
 from fishway.core.sheets import folded, read_sheet
 
-PICTURES = FileKind("picture", SUFFIXES)
 GROUP_TABLES = ("groups.csv", "groups.xlsx")
 TITLES = {
     "file": {"file", "filename", "filepath", "path", "image", "picture", "photo", "crop", "文件", "文件名", "图片"},
@@ -41,13 +40,18 @@ def read_folder(folder: Path, kind: FileKind = PICTURES) -> LabelledFolder:
         raise UsageError(f"{folder} is not a folder. Give one that has a folder of {kind.noun}s for each label.")
     failures, notes = list[Failure](), list[str]()
     names = {path.relative_to(folder).as_posix(): path for path in kind.under(folder, failures)}
-    table = next((path for path in sorted(folder.iterdir()) if path.name.lower() in GROUP_TABLES), None)
-    groups = _read_groups(table, list(names), kind.noun, notes) if table else {}
+    table, groups = find_groups(folder, list(names), kind.noun, notes)
     labels = {name: _label(name) for name in names}
     examples = [Example(names[name], label, groups.get(name)) for name, label in labels.items() if label]
     if unnamed := len(names) - len(examples):
         notes.append(f"Files outside a label's folder, or in `{UNKNOWN_SPECIES}`, were left out: {unnamed}.")
     return LabelledFolder(examples, [*names.values(), *filter(None, [table])], notes, failures)
+
+
+def find_groups(folder: Path, names: list[str], noun: str, notes: list[str]) -> tuple[Path | None, dict[str, str]]:
+    """The folder's table, if it has one, and the group of each name that it lists."""
+    table = next((path for path in sorted(folder.iterdir()) if path.name.lower() in GROUP_TABLES), None)
+    return table, _read_groups(table, names, noun, notes) if table else {}
 
 
 def _label(name: str) -> str | None:

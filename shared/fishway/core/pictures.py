@@ -8,13 +8,12 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from fishway.core.arrays import Pixels
 from fishway.core.errors import InputError
-from fishway.core.file_kinds import SYSTEM_FOLDERS, FileKind
+from fishway.core.file_kinds import FileKind
 
 # HEIC is listed so that a phone's pictures are reported as unreadable, and not passed over.
 SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".avif", ".heic"})
 PICTURES = FileKind("picture", SUFFIXES)
 pictures_under, find_pictures = PICTURES.under, PICTURES.find
-THUMBNAIL_FOLDERS = SYSTEM_FOLDERS
 LONGEST_SIDE = 640  # well above any model's input
 BEHIND_TRANSPARENCY = (128, 128, 128, 255)
 

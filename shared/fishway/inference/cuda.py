@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import ModelProto
 from onnxruntime import InferenceSession, OrtValue
+from onnxruntime.quantization.onnx_model import ONNXModel
 from onnxruntime.transformers.float16 import convert_float_to_float16
 
 from fishway.inference import inputs
+from fishway.inference.graph import is_quantised
 
 MOST_SHAPES = 16  # a detector's inputs all have one area, so cameras give few shapes
 
@@ -59,22 +60,15 @@ _DETECTOR_INPUT = f"""
 def gpu_graph(path: Path, is_detector: bool) -> bytes:
     """A detector's takes (N, 2, height, width, 3) bytes: each picture, then its background."""
     model = onnx.load(path)
-    if not any(node.op_type == "DequantizeLinear" for node in model.graph.node):
+    if not is_quantised(model):
         model = convert_float_to_float16(model, keep_io_types=True)
-        _sort(model)
+        ONNXModel(model).topological_sort()  # the conversion leaves its casts at the end
     if is_detector:
         front = onnx.helper.make_model(
             onnx.parser.parse_graph(_DETECTOR_INPUT), ir_version=model.ir_version, opset_imports=model.opset_import
         )
         model = onnx.compose.merge_models(front, model, [("prepared", model.graph.input[0].name)], prefix1="input/")
     return bytes(model.SerializeToString())
-
-
-def _sort(model: ModelProto) -> None:
-    """The conversion leaves its casts at the end."""
-    from onnxruntime.quantization.onnx_model import ONNXModel
-
-    ONNXModel(model).topological_sort()
 
 
 class BoundSessions:

@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 OPSET, IR_VERSION = 20, 9
 HALVED_FROM = 10_000  # numbers; half precision halves the file, and the runtime widens them once, on loading
+
+
+def is_quantised(model: ModelProto) -> bool:
+    return any(node.op_type == "DequantizeLinear" for node in model.graph.node)
 
 
 class Graph:

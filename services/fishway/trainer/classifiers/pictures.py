@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from fishway.core.arrays import Flags, Pixels
 from fishway.core.digests import digest
+from fishway.core.pictures import PICTURES
 from fishway.inference.backbone import IMAGENET_MEAN, IMAGENET_SPREAD
 from fishway.inference.looks import looks_at
 from fishway.inference.verdict import SPECIES_KIND
@@ -22,7 +23,7 @@ from fishway.trainer.classifiers.network import Classifier
 from fishway.trainer.classifiers.picture_parts import fish_and_wall
 from fishway.trainer.classifiers.species_file import centred_vectors, write_species_file
 from fishway.trainer.networks import BACKBONE
-from fishway.trainer.species_folder import PICTURES, Example
+from fishway.trainer.species_folder import Example
 from fishway.trainer.species_groups import group_numbers, grouped_by_name, thinned
 from fishway.trainer.species_job import MOST_PICTURES
 

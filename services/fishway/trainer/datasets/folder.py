@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fishway.core.errors import UsageError
-from fishway.core.pictures import SUFFIXES, THUMBNAIL_FOLDERS
+from fishway.core.file_kinds import SYSTEM_FOLDERS
+from fishway.core.pictures import SUFFIXES
 
 PICTURE_FOLDERS = {"images", "jpegimages", "imgs"}
 LABEL_FOLDERS = {"labels", "annotations"}
@@ -97,6 +98,6 @@ def _files_under(root: Path) -> Iterator[Path]:
 
     for name, subfolders, files in os.walk(root, onerror=refuse, followlinks=True):
         above = {folder.resolve() for folder in (Path(name), *Path(name).parents)}  # a link may lead back up
-        shown = (each for each in subfolders if each[0] != "." and each not in THUMBNAIL_FOLDERS)
+        shown = (each for each in subfolders if each[0] != "." and each not in SYSTEM_FOLDERS)
         subfolders[:] = sorted(each for each in shown if Path(name, each).resolve() not in above)
         yield from (Path(name, file) for file in sorted(files) if file[0] != ".")

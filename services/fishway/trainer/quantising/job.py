@@ -14,6 +14,7 @@ from onnxruntime.quantization import QuantType, quantize_static
 from fishway.core.arrays import Pixels
 from fishway.core.errors import UsageError
 from fishway.inference.detector_traits import DetectorTraits
+from fishway.inference.graph import is_quantised
 from fishway.inference.inputs import DETECTOR_KIND, KIND_KEY, detector_input
 from fishway.inference.model import CPU, Model
 from fishway.trainer.props import Props
@@ -31,7 +32,7 @@ def quantise(path: Path, cutouts: list[Pixels], seed: int = 0) -> bytes:
     described = Model(path)
     if described.metadata.get(KIND_KEY) != DETECTOR_KIND:
         raise UsageError(f"{path} is not one of fishway's detectors. Give a file from `train detector` or `adapt`.")
-    if nodes_of(onnx.load(path), "DequantizeLinear"):
+    if is_quantised(onnx.load(path)):
         raise UsageError(f"{path} is already in integers. Use it as it is.")
     batches = _scenes(DetectorTraits.read(described.metadata, path), cutouts, seed)
     with tempfile.TemporaryDirectory() as folder:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Name vessels from hydrophone recordings.")
 
-STEPS = 1500
+STEPS = 500  # on a few dozen recordings, more only learns which lines their sites happened to hide
 
 
 @app.command()

@@ -137,3 +137,9 @@ def test_two_datasets_side_by_side_are_read_as_one(fishway, tmp_path):
 
     assert sorted(name for each in both.pictures for name, _ in boxes_of(both, each)) == ["carp", "eel"]
     assert (len(both.training), len(both.validation)) == (2, 2)
+
+
+def test_a_mistyped_folder_is_named_and_nothing_is_made(fishway, tmp_path):
+    ran = fishway("dataset", "wier", "--out", "new")
+
+    assert (ran.status, "no file or folder wier" in ran.err, (tmp_path / "new").exists()) == (2, True, False)

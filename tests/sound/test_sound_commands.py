@@ -100,6 +100,18 @@ def test_a_long_recording_is_named_span_by_span(classify, tmp_path):
     assert spans == [(0, 20, TUG), (20, 40, "unknown"), (40, 61, f"'{CARGO}")]
 
 
+def test_a_table_replaces_its_like_but_never_a_persons(fishway, model, hums, tmp_path):
+    recording = next(hums.rglob("*.wav"))
+    (tmp_path / "tally.csv").write_text("date,up\n1 May,12\n")
+
+    statuses = [
+        fishway("sound", "classify", model, recording, "--csv", name).status for name in ("a.csv", "a.csv", "tally.csv")
+    ]
+
+    assert statuses == [0, 0, 2]
+    assert (tmp_path / "tally.csv").read_text() == "date,up\n1 May,12\n"
+
+
 def test_classifying_needs_no_torch(model, hums):
     script = "import sys; sys.modules['torch'] = None; from fishway.cli.main import main; main()"
     ran = subprocess.run([sys.executable, "-c", script, "sound", "classify", model, hums / CARGO], capture_output=True)

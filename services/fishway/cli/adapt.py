@@ -81,6 +81,7 @@ def adapt(
     if after.beats(before):
         write_whole(out, candidate.read_bytes())
         terminal.say(f"The tuned model validates better. Wrote {out}; count with --detector {out}.", stderr=False)
+        terminal.say("That is not a count, so compare both models with a tally before you switch.", stderr=False)
     else:
         terminal.say(f"The tuned model is no better, so {out} was not written. Keep the one you have.", stderr=False)
     candidate.unlink()
@@ -111,7 +112,7 @@ def _comparison(before: "Trial", after: "Trial", frames: int) -> str:
     lines = [
         f"On {frames} held-out frames, before and after:",
         f"  AP50 on composed fish: {before.ap50:.3f}, {after.ap50:.3f}",
-        "  No real fish was seen to swim there, so none was tried."
+        "  No real fish swam in those frames, so only composed ones were tried."
         if before.real_share is None
         else f"  Boxes of real fish found surely: {before.real_share:.0%}, {after.real_share:.0%}",
     ]

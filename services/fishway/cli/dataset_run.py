@@ -1,5 +1,6 @@
 """`fishway dataset`: gathering the pictures, splitting them, and writing the folder whole or not at all."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -40,6 +41,8 @@ def run_dataset(
 ) -> int:
     """Returns the exit status."""
     inputs, wiring, source = find_inputs(arguments), Wiring(settings), typed_path(arguments[0])
+    if inputs.videos == [source] and not os.path.exists(source):  # noqa: PTH110
+        raise UsageError(f"There is no file or folder {source}. Check the path.")
     is_description = source.suffix.lower() in (".yaml", ".yml")
     converting = len(arguments) == 1 and (is_description or (source.is_dir() and not inputs.videos))
     if not (converting or inputs.videos) or inputs.streams:

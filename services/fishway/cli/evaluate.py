@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fishway.cli.options import AsJson, DeviceFlag
-from fishway.cli.outputs import check_outputs
+from fishway.cli.outputs import check_outputs, check_own_table
 from fishway.core.errors import UsageError
 from fishway.results.tally_options import Basis, DateOrder, Options, Tallied, Unlisted
 from fishway.trainer.datasets.choices import ScoredPart
@@ -50,6 +50,8 @@ def counts(
     if plot and plot.suffix.lower() not in PLOT_SUFFIXES:
         raise UsageError(f"Cannot draw the plot as {plot}. End its name with one of {', '.join(PLOT_SUFFIXES)}.")
     check_outputs(filter(None, [plot, disagreements]), filter(None, [passages, *reference_files(tally)]))
+    if disagreements:
+        check_own_table(disagreements, ",true,counted,difference")
     agreement = measure(compare_files(passages, tally, Options(by, unlisted, direction, dates)))
     if disagreements:
         header = [agreement.comparison.noun, "species", "direction", "true", "counted", "difference"]

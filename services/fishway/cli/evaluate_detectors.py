@@ -38,6 +38,8 @@ class Result:
 def run_evaluation(
     models: Sequence[Path], folder: Path, part: ScoredPart | None, one_class: bool, device: Device | None, as_json: bool
 ) -> None:
+    if folder.suffix.lower() == ".onnx":
+        raise UsageError(f"{folder} is where the dataset belongs. Give the models first, and the dataset last.")
     cv2.setNumThreads(1)  # as in a count
     wirings = [_opened(model, device) for model in models]  # so that a wrong file is refused before the long work
     dataset = read_dataset(folder)

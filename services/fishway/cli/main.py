@@ -75,6 +75,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a Windows code page lacks most letters of a path
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # workers are the unit of parallel work
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # torch's spinning threads crawl on a busy machine
     logging.getLogger("fishway").addHandler(logging.NullHandler())  # a command says whether it shows the log
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its faults arrive as statuses, and its lines are not JSON
     try:

@@ -26,6 +26,15 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         taken[_identity(output)] = f"the other output {output}"
 
 
+def check_own_table(path: Path, *endings: str) -> None:
+    """Refuse to replace a table whose header does not end as the command's own does. It may be a person's tally."""
+    if path.is_file():
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            header = file.readline(1000)
+        if header and not header.rstrip().endswith(endings):
+            raise UsageError(f"{path} exists, and this command did not write it. Choose another name, or delete it.")
+
+
 def check_suffix(flag: str, path: Path, suffixes: Sequence[str]) -> None:
     if path.suffix.lower() not in suffixes:
         raise UsageError(f"{flag} cannot write {path}. End the name with {suffixes[0]}.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fishway.cli.options import AsJson, Config, Data, DeviceFlag
-from fishway.cli.outputs import check_outputs
+from fishway.cli.outputs import check_outputs, check_own_table
 from fishway.cli.train import prepare_training
 from fishway.core.choices import Device
 from fishway.core.errors import UsageError
@@ -175,6 +175,7 @@ def check_table(csv: Path | None, inputs: Sequence[Path]) -> None:
             raise UsageError(
                 f"--csv would write a table to {csv}, the name of a picture or a recording. End the name with .csv."
             )
+        check_own_table(csv, "file,species,confidence", ",label,confidence", "query,rank,match,score")
 
 
 def give_table(csv: Path | None, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

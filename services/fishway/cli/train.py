@@ -141,8 +141,13 @@ def run_training(make_job: Callable[[], "Job"], out: Path, budget: "Budget", see
             terminal.say(f"Going on from {checkpoint_path(out)}, at {share:.0%}.")
         done = share
 
-    with terminal.progress_bar("Training", 1, lambda: done):
-        return train(job, out, budget, seed, report)
+    try:
+        with terminal.progress_bar("Training", 1, lambda: done):
+            return train(job, out, budget, seed, report)
+    except KeyboardInterrupt:
+        if checkpoint_path(out).exists():
+            terminal.say(f"Stopped. The same command goes on from {checkpoint_path(out)}.")
+        raise
 
 
 def scoring_detector(path: Path) -> "Detector":

@@ -96,7 +96,9 @@ def read_sheet(
         raise UsageError(f"Cannot read {path}: {error.strerror}. Give the path of a CSV or xlsx file.") from error
     sheets = {name: sheet for name, rows in grids.items() if (sheet := _table(path, rows, synonyms, is_header))}
     if not sheets:
-        raise UsageError(f"{path} has no header in its first {HEADER_WITHIN_ROWS} rows. Add a row that names {wanted}.")
+        raise UsageError(
+            f"{path} has no header that fits in its first {HEADER_WITHIN_ROWS} rows. Name {wanted} in one."
+        )
     filled = [name for name, sheet in sheets.items() if sheet.rows]
     if is_workbook and len(filled) > 1:
         raise UsageError(f"{path} has a table on each of the sheets {', '.join(filled)}. Save the one you mean as CSV.")

@@ -13,6 +13,8 @@ from footage import encode, two_up_one_down
 from servers import Postgres
 from suite import Suite
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests share the cores already, and torch's threads would fight
+
 
 @dataclass
 class Ran:

@@ -26,7 +26,7 @@ def test_mirrored_copies_give_the_mirrored_result(count, tmp_path):
     lossless = {"codec": "libx264rgb", "pixel_format": "rgb24", "options": {"qp": "0", "preset": "ultrafast"}}
     for video in (LADDER / "videos").iterdir():
         with av.open(str(video)) as source:
-            rate = round(source.streams.video[0].average_rate)
+            rate = round(float(source.streams.video[0].average_rate))
             pictures = [(frame.time, frame.to_ndarray(format="rgb24")) for frame in source.decode(video=0)]
         for folder, step in (("plain", 1), ("mirrored", -1)):
             shown = ((time_s, picture[:, ::step]) for time_s, picture in pictures)

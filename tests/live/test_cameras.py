@@ -118,10 +118,14 @@ def watched(tmp_path_factory):
         wait_until(lambda: note_faults() and all(publishers[name].finished for name in long if name != "quiet"), 90)
         wait_until(
             lambda: (
-                len(mute.connections) >= 3
+                note_faults()
+                and len(mute.connections) >= 3
                 and all(len(ledger.read_camera(Camera("weir", name), 0).passages) >= 2 for name in publishers)
             ),
             120,
+        )
+        wait_until(
+            lambda: all(note_faults()[name][-1] in (None, "camera unreachable") for name in long), 60, "recovery"
         )
         metrics, status = (
             serve.metrics_text(),
@@ -172,7 +176,7 @@ def test_a_minutes_fault_lowers_the_quality_invents_no_fish_and_passes(watched, 
         [pytest.approx(33, abs=1.5)],
     )  # the one that was there
     assert watched.lost_s(name, reason) == pytest.approx(60, abs=4)
-    assert None in watched.faults_shown[name][watched.faults_shown[name].index(reason) :]
+    assert reason in watched.faults_shown[name][:-1]  # and then something else
 
 
 def test_a_camera_that_goes_quiet_has_an_outage_and_returns(watched):

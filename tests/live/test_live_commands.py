@@ -92,5 +92,6 @@ def test_the_live_demo_counts_three_cameras_into_a_ledger_of_its_own(suite):
 
     rows = [line.split() for line in ran.stdout.splitlines() if "-weir" in line or "-dam" in line]
     assert (ran.returncode, [row[1] for row in rows]) == (0, ["ladder", "east", "west"])
-    assert all(int(row[3]) >= 4 and int(row[4]) >= 1 for row in rows)
+    for up, down, *_ in ([int(word) for word in row if word.isdigit()] for row in rows):
+        assert up >= 4 and down >= 1
     assert not suite.data.exists()

@@ -52,7 +52,7 @@ def planes_of_fish():
 
 
 def test_stills_of_two_classes_give_a_model_that_names_them_and_that_count_takes(fishway, count, clip, data):
-    ran = fishway("train", "detector", "photos", "--out", "m.onnx", "--steps", 60, "--size", 96, "--freeze", 1)
+    ran = fishway("train", "detector", "photos", "--out", "m.onnx", "--steps", 150, "--size", 96, "--freeze", 1)
 
     assert ran.status == 0
     detector = HeatmapDetector(Model(data / "m.onnx"))

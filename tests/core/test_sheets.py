@@ -56,7 +56,7 @@ def test_the_table_is_found_among_other_worksheets_but_two_are_refused(tmp_path)
     [
         ("a.csv", "file\n鱼\n".encode("gbk"), "CSV UTF-8"),
         ("a.csv", b"", "no header"),
-        ("a.csv", b"a,1\n", "names a file column"),
+        ("a.csv", b"a,1\n", "Name a file column"),
         ("a.xlsx", b"file,count\n", "Save it again"),
         ("a.xls", b"", "Save it as .xlsx"),
         ("a.csv", None, "Cannot read"),

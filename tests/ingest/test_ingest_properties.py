@@ -13,11 +13,12 @@ from fishway.cli.wiring import make_observer
 from fishway.core.gaps import Gap, merge_gaps
 from fishway.core.settings import Settings
 from fishway.ingest.fingerprints import fingerprint_of
+from fishway.ingest.gate import Gate
 from fishway.ingest.recordings import Recording
 from fishway.ingest.segments import Part, Segment, cut_segments
 from fishway.ingest.streams import IN_FLIGHT, through
 from fishway.ingest.timelines import Entry, Timeline
-from fishway.video.background import median_scene
+from fishway.video.background import exposure_gain, median_scene
 from fishway.video.decoding import frame_times, read_frames
 from fishway.video.files import probe
 from footage import encode, film, swimmer
@@ -111,3 +112,14 @@ def test_the_seed_is_each_pixels_median(number):
     pictures[:, :10] = rng.integers(256, size=(number, 10, 64, 3))
 
     assert (median_scene(list(pictures)) == np.sort(pictures, axis=0)[number // 2]).all()
+
+
+@pytest.mark.parametrize("width", [256, 288, 320, 384])
+def test_a_mirrored_view_gives_the_mirrored_change(width):
+    pair = np.random.default_rng(width).integers(100, 110, size=(2, 192, width, 3), dtype=np.uint8)
+    gate = Gate(np.zeros((192, width), np.uint8))
+
+    plain, mirrored = (gate.change(*map(gate.cells, each)) for each in (pair, pair[:, :, ::-1].copy()))
+
+    assert np.array_equal(plain, mirrored[:, ::-1])
+    assert np.array_equal(exposure_gain(*pair), exposure_gain(*pair[:, :, ::-1]))

@@ -37,7 +37,7 @@ class Gate:
         expected = cv2.transform(background_cells, np.diag(exposure_gain(cells, background_cells)))
         red, green, blue = cv2.split(cv2.absdiff(cells, np.minimum(expected, 255)))
         levels = np.asarray((red + green + blue) / 3, np.float32) * self._watched
-        sampled = levels[::3, ::3].ravel()
+        sampled = levels[::3].ravel()  # whole rows, so that a mirrored view gives the same
         noise = float(np.partition(sampled, len(sampled) // 2)[len(sampled) // 2])
         least = max(LEAST_CHANGE * cv2.mean(expected)[1], LEAST_LEVELS)
         # A fish that fills the picture must not pass for noise.

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
 
-from fishway.core.arrays import Floats, Pixels
+from fishway.core.arrays import Floats, Ints, Pixels
 
 LEARN_S = 8.0  # the time constant where nothing is detected
 LEARN_UNDER_FISH_S = 600.0
@@ -77,7 +78,15 @@ def _is_ghost(picture: Pixels, background: Pixels) -> bool:
 
 
 def _sample(picture: Pixels | Floats) -> Floats:
-    return np.asarray(cv2.resize(picture, (24, 16), interpolation=cv2.INTER_NEAREST_EXACT), np.float32)
+    height, width = picture.shape[:2]
+    return np.asarray(picture.take(_spread(height, 16), 0).take(_spread(width, 24), 1), np.float32)
+
+
+@cache
+def _spread(length: int, number: int) -> Ints:
+    """Evenly, and alike from both ends, so that a mirrored view gives the same samples."""
+    half = (2 * np.arange(number // 2) + 1) * length // (2 * number)
+    return np.concatenate([half, length - 1 - half[::-1]])
 
 
 def _towards(mean: cv2.typing.MatLike, picture: Pixels, time_constants: float) -> Floats:

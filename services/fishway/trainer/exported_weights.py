@@ -71,16 +71,21 @@ def _load_head(network: DetectorNetwork, source: DetectorTraits, filters: Tensor
             network.head.weight[row], network.head.bias[row] = filters[known[name]], shift[known[name]]
 
 
+def stored_tensors(graph: onnx.GraphProto) -> dict[str, Tensor]:
+    stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
+    for node in graph.node:  # the exporter stores equal tensors once
+        if node.op_type == "Identity" and node.input[0] in stored:
+            stored[node.output[0]] = stored[node.input[0]]
+    return stored
+
+
 def _convolutions(path: Path) -> dict[str, tuple[Tensor, Tensor]]:
     """The filters and the shift of each, by its layer's name."""
     graph = onnx.load(path, load_external_data=False).graph
-    values = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
-    found, name = {}, ""
+    values, found, name = stored_tensors(graph), {}, ""
     for node in graph.node:
         stored = [values[each] for each in node.input if each in values]
-        if node.op_type == "Identity" and stored:  # equal tensors are stored once
-            values[node.output[0]] = stored[0]
-        elif node.op_type == "Conv" and stored:
+        if node.op_type == "Conv" and stored:
             name = _layer_name(node.name)
             found[name] = stored[0], stored[1] if len(stored) > 1 else torch.zeros(len(stored[0]))
         elif node.op_type == "BatchNormalization" and name:  # a cast after its convolution kept it from being folded

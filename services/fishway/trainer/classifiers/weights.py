@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import onnx
-import torch
 from torch import Tensor, nn
 
 from fishway.inference.spectra import LABELS_KEY
 from fishway.trainer.classifiers.network import Classifier
+from fishway.trainer.exported_weights import stored_tensors
 from fishway.trainer.loop import Job, export
 
 KERNELS_KEY = "fishway.kernels"  # in the metadata: how many deep kernels there are
@@ -30,10 +30,7 @@ def write_classifier(
 
 
 def load_weights(network: Classifier, model: onnx.ModelProto) -> None:
-    stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in model.graph.initializer}
-    for node in model.graph.node:  # the exporter stores equal tensors once
-        if node.op_type == "Identity" and node.input[0] in stored:
-            stored[node.output[0]] = stored[node.input[0]]
+    stored = stored_tensors(model.graph)
     for name, weights in network.state_dict().items():
         if weights.is_floating_point():
             weights.copy_(stored[name].view_as(weights))

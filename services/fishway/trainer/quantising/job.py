@@ -27,14 +27,14 @@ BATCHES, BATCH = 16, 4  # each value's range is the mean over batches of its gre
 STEM_CHANNELS = 8  # the integer kernels are fast only for a multiple of four
 
 
-def quantise(path: Path, cutouts: list[Pixels], seed: int = 0) -> bytes:
+def quantise(path: Path, cutouts: list[Pixels]) -> bytes:
     """The new model's file. The ranges of its values are measured on composed scenes."""
     described = Model(path)
     if described.metadata.get(KIND_KEY) != DETECTOR_KIND:
         raise UsageError(f"{path} is not one of fishway's detectors. Give a file from `train detector` or `adapt`.")
     if is_quantised(onnx.load(path)):
         raise UsageError(f"{path} is already in integers. Use it as it is.")
-    batches = _scenes(DetectorTraits.read(described.metadata, path), cutouts, seed)
+    batches = _scenes(DetectorTraits.read(described.metadata, path), cutouts)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder, "model.onnx")
         model = _folded(path, work)
@@ -69,8 +69,8 @@ class _Reader:
         return next(({"planes": batch} for batch in self._batches), None)
 
 
-def _scenes(traits: DetectorTraits, cutouts: list[Pixels], seed: int) -> list[Pixels]:
-    rng, props = np.random.default_rng(seed), Props(cutouts, [])
+def _scenes(traits: DetectorTraits, cutouts: list[Pixels]) -> list[Pixels]:
+    rng, props = np.random.default_rng(0), Props(cutouts, [])
     scenes = (compose_scene(rng, props, *traits.input_size(1280, 720)) for _ in range(BATCHES * BATCH))
     planes = [
         detector_input(each.picture, each.background if traits.uses_background else each.picture) for each in scenes
